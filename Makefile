@@ -1,0 +1,80 @@
+# Every target installs what it needs, into ignored folders of this checkout.
+export PATH := $(CURDIR)/.tools/node/bin:$(PATH)
+export WRANGLER_SEND_METRICS := false
+export CLOUDFLARE_CF_FETCH_ENABLED := false
+
+UV := $(shell command -v uv || echo .tools/uv/bin/uv)
+BIN := .venv/bin
+WASM := --python-version 3.14 --python-platform wasm32-pyemscripten_2026_0 --only-binary :all:
+EDGE_SOURCES := wrangler.toml $(shell find worker schema -name '*.py' -o -name '*.sql')
+
+.PHONY: run test quick bench lint format lock test-tools
+.DELETE_ON_ERROR:
+
+run: .venv/.runtime ## Start May. ARGS="--port 9000" goes to `may-runner up`.
+	@exec $(BIN)/may-runner up $(ARGS)
+
+test: lint .build/bundle ## Every check, on both hosts.
+	$(BIN)/pytest -n 2 $(ARGS)
+
+quick: .venv/.dev ## The inner loop: no workerd, Claude CLI or browser.
+	$(BIN)/ruff check .
+	$(BIN)/pytest -q -m "not workerd and not slow" $(ARGS)
+
+bench: .venv/.dev ## The figures in docs/performance.md.
+	$(BIN)/python tests/bench.py
+
+lint: .venv/.dev node_modules/.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	node_modules/.bin/biome ci --colors=off
+	node_modules/.bin/tsc -p tsconfig.json
+	node_modules/.bin/tsc -p tsconfig.sw.json
+
+format: .venv/.dev node_modules/.installed
+	$(BIN)/ruff check --fix-only -q .
+	$(BIN)/ruff format -q .
+	node_modules/.bin/biome check --write --colors=off
+
+LOCK := $(UV) pip compile -q --no-header --no-annotate
+lock: | $(UV) ## Pin again after editing the dependencies in pyproject.toml.
+	$(LOCK) --universal --python-version 3.11 pyproject.toml -o requirements/runtime.txt
+	$(LOCK) --universal --python-version 3.11 --group dev -c requirements/runtime.txt -o requirements/dev.txt
+	$(LOCK) $(WASM) --group edge -c requirements/runtime.txt -o requirements/edge.txt
+
+.tools/uv/bin/uv:
+	@echo "Installing uv into .tools/ ..."
+	@python3 -m venv .tools/uv && .tools/uv/bin/pip install -q uv==0.13.15 || \
+		{ echo "May needs uv, or Python 3.11+ with its venv module. See https://docs.astral.sh/uv/"; exit 1; }
+
+.venv/.runtime: pyproject.toml requirements/runtime.txt | $(UV)
+	@echo "Installing May into .venv/ ..."
+	@$(UV) venv -q --allow-existing --python '>=3.11' .venv
+	@$(UV) pip install -q --python .venv --compile-bytecode -r requirements/runtime.txt -e .
+	@touch $@
+
+.venv/.dev: .venv/.runtime requirements/dev.txt
+	$(UV) pip install -q --python .venv --compile-bytecode -r requirements/dev.txt
+	@touch $@
+
+test-tools:
+	@scripts/install-test-tools
+
+node_modules/.installed: package.json package-lock.json | test-tools
+	PATH="$(PATH)" npm ci --silent
+	@touch $@
+
+python_modules/.installed: requirements/edge.txt | .venv/.runtime
+	rm -rf python_modules
+	$(UV) pip install -q --python .venv --target python_modules $(WASM) -r requirements/edge.txt
+	@touch $@
+
+# What `wrangler deploy` would upload, and a local D1 that wrangler itself has migrated.
+.build/bundle: $(EDGE_SOURCES) python_modules/.installed node_modules/.installed | .venv/.dev
+	rm -rf .build python_modules/may_schema
+	mkdir -p .build python_modules/may_schema
+	cp schema/may_schema/*.py python_modules/may_schema/
+	node_modules/.bin/wrangler d1 migrations apply DB --local --persist-to .build/state </dev/null >.build/wrangler.log
+	node_modules/.bin/wrangler deploy --dry-run --outdir $@ >>.build/wrangler.log

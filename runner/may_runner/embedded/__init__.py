@@ -1,0 +1,1 @@
+"""The edge on this computer: uvicorn, SQLite and a folder. For trying May without an account."""

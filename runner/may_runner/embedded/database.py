@@ -1,0 +1,44 @@
+"""SQLite in place of D1."""
+
+import sqlite3
+from collections.abc import Sequence
+from pathlib import Path
+
+import may_schema
+from may_worker.platform import Conflict, Row, Statement
+
+_MIGRATIONS = Path(may_schema.__file__).parent / "migrations"
+
+
+class SqliteDatabase:
+    def __init__(self, path: Path) -> None:
+        self._connection = sqlite3.connect(path, isolation_level=None, timeout=10)
+        self._connection.row_factory = sqlite3.Row
+        self._connection.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
+        )
+        self._migrate()
+
+    def _migrate(self) -> None:
+        # The same bookkeeping as wrangler's.
+        self._connection.execute(
+            "CREATE TABLE IF NOT EXISTS d1_migrations (id INTEGER PRIMARY KEY AUTOINCREMENT, "
+            "name TEXT UNIQUE, applied_at TIMESTAMP DEFAULT CURRENT_TIMESTAMP NOT NULL)"
+        )
+        applied = {row["name"] for row in self._connection.execute("SELECT name FROM d1_migrations")}
+        for migration in sorted(_MIGRATIONS.glob("*.sql")):
+            if migration.name not in applied:
+                with self._connection:
+                    self._connection.executescript("BEGIN;" + migration.read_text("utf-8"))
+                    self._connection.execute("INSERT INTO d1_migrations (name) VALUES (?)", [migration.name])
+
+    async def batch(self, statements: Sequence[Statement]) -> list[list[Row]]:
+        try:
+            with self._connection:
+                self._connection.execute("BEGIN IMMEDIATE")
+                return [[dict(row) for row in self._connection.execute(*each)] for each in statements]
+        except sqlite3.IntegrityError as error:
+            raise Conflict(str(error)) from None
+
+    def close(self) -> None:
+        self._connection.close()

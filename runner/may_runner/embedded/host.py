@@ -1,0 +1,121 @@
+"""The edge app and the PWA on a loopback port."""
+
+import asyncio
+import contextlib
+import socket
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import uvicorn
+from starlette.datastructures import MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.responses import PlainTextResponse
+from starlette.staticfiles import StaticFiles
+from starlette.types import Message, Receive, Scope, Send
+from starlette.websockets import WebSocket
+
+from may_runner.embedded.alarm import TimerAlarm
+from may_runner.embedded.database import SqliteDatabase
+from may_runner.embedded.files import FolderFiles
+from may_runner.embedded.sockets import OpenSockets
+from may_worker import sockets
+from may_worker.app import create_app
+from may_worker.edge import Edge
+from may_worker.gate import digest
+from may_worker.platform import SOCKET_TAGS, Platform
+from may_worker.tick import tick
+
+_PWA = (Path(__file__).parent / "pwa").resolve()
+
+
+class EmbeddedEdge:
+    def __init__(self, folder: Path, runner_token: str, clock: Callable[[], float] = time.time) -> None:
+        folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+        self._database = SqliteDatabase(folder / "edge.db")
+        self._sockets = OpenSockets()
+        self._alarm = TimerAlarm(clock)
+        self._platform = Platform(
+            host="embedded",
+            database=self._database,
+            files=FolderFiles(folder / "files"),
+            sockets=self._sockets,
+            alarm=self._alarm,
+            clock=clock,
+            runner_token_hash=digest(runner_token),
+        )
+        self._api = create_app(self._platform)
+        self._pwa = StaticFiles(directory=_PWA, html=True)
+        self._pwa_headers = _static_headers()
+
+    async def serve(self, listener: socket.socket, stop: asyncio.Event) -> None:
+        config = uvicorn.Config(
+            self,
+            interface="asgi3",
+            lifespan="off",
+            log_config=None,
+            access_log=False,
+            timeout_graceful_shutdown=2,
+        )
+        server = _Server(config)
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(server.serve([listener]))
+            alarm = tasks.create_task(self._alarm.run(self.tick))
+            await stop.wait()
+            server.should_exit = True
+            alarm.cancel()
+        self._database.close()
+
+    async def tick(self) -> None:
+        await tick(Edge(self._platform))
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "websocket":
+            await self._socket(scope, receive, send)
+        elif scope["path"].startswith("/api/"):
+            await self._api(scope, receive, send)
+        else:
+            await self._static(scope, receive, send)
+
+    async def _static(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(self._pwa_headers)
+            await send(message)
+
+        try:
+            await self._pwa(scope, receive, send_with_headers)
+        except HTTPException as error:
+            await PlainTextResponse(error.detail, error.status_code)(scope, receive, send)
+
+    async def _socket(self, scope: Scope, receive: Receive, send: Send) -> None:
+        handshake = {**scope, "type": "http", "method": "GET", "scheme": "http"}
+        answer: list[Message] = []
+
+        async def keep(message: Message) -> None:
+            answer.append(message)
+
+        await self._api(handshake, receive, keep)
+        tags = handshake.get(SOCKET_TAGS)
+        if tags is None:
+            for message in answer:
+                await send({**message, "type": f"websocket.{message['type']}"})
+            return
+        opened = WebSocket(scope, receive, send)
+        await opened.accept()
+        await self._sockets.hold(
+            opened, tags, lambda text: sockets.on_frame(Edge(self._platform), tags, text)
+        )
+        await sockets.on_close(Edge(self._platform), tags)
+
+
+class _Server(uvicorn.Server):
+    @contextlib.contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        yield  # On Ctrl-C the edge must outlive the runner, which still has jobs to hand back.
+
+
+def _static_headers() -> dict[str, str]:
+    """Cloudflare's `_headers` file, whose one rule covers every path."""
+    lines = (_PWA / "_headers").read_text("utf-8").splitlines()
+    return dict(line.strip().split(": ", 1) for line in lines if line.startswith(" "))

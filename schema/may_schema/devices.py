@@ -1,0 +1,31 @@
+"""Pairing."""
+
+from typing import Annotated
+
+from pydantic import AwareDatetime, BaseModel, Field
+
+
+class PairingCode(BaseModel):
+    code: str
+    expires_in_minutes: int
+
+
+class PairRequest(BaseModel):
+    code: Annotated[str, Field(max_length=50)]
+    name: Annotated[str, Field(min_length=1, max_length=100)] = "Unnamed device"
+    bearer: bool = False
+
+
+class Paired(BaseModel):
+    device_id: int
+    token: str | None = None
+
+
+class Device(BaseModel):
+    id: int
+    name: str
+    paired_at: AwareDatetime
+
+
+class Devices(BaseModel):
+    devices: list[Device]

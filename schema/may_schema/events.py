@@ -1,0 +1,32 @@
+"""The append-only record of what happened."""
+
+from typing import Annotated
+
+from pydantic import AwareDatetime, BaseModel, Field
+
+from may_schema.jobs import RowId, Token
+
+
+class NewEvent(BaseModel):
+    key: Token
+    """Posting the same key again records nothing."""
+    action: Token
+    detail: Annotated[str, Field(max_length=5000)] = ""
+    job_id: RowId | None = None
+    cost_usd: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
+    undo: Annotated[str, Field(max_length=1000)] | None = None
+
+
+class Event(BaseModel):
+    id: int
+    ts: AwareDatetime
+    actor: str
+    action: str
+    detail: str
+    job_id: int | None
+    cost_usd: float | None
+    undo: str | None
+
+
+class Events(BaseModel):
+    events: list[Event]

@@ -1,0 +1,137 @@
+"""The runner's side of the queue: saying hello, polling for jobs and posting their results."""
+
+from typing import Annotated, Literal
+
+from pydantic import AwareDatetime, BaseModel, Field
+
+from may_schema import limits
+from may_schema.messages import File, Message
+
+JobKind = Literal["triage", "execution"]
+JobStatus = Literal["queued", "running", "done", "parked", "cancelled"]
+Classification = Literal["MISSION_SCOPE", "COMPLEX_TASK"]
+WaitReason = Literal["sign_in", "billing", "usage_limit", "outage", "daily_cap"]
+Token = Annotated[str, Field(min_length=1, max_length=100)]
+Text = Annotated[str, Field(min_length=1, max_length=limits.MESSAGE_BYTES)]
+RowId = Annotated[int, Field(ge=0, lt=2**53)]
+
+
+class Hello(BaseModel):
+    protocol: int
+    home: Token
+    boot: Token
+    """New at each start of the runner."""
+    computer: Token
+    take_over: bool = False
+    holding: list[Token] = []
+    """Fences of jobs whose results wait in the spool."""
+
+
+class Poll(BaseModel):
+    """A heartbeat, the renewal of every lease and a claim, in one request."""
+
+    boot: Token
+    wants: list[JobKind]
+    holding: list[Token] = []
+    end_waits: bool = False
+    """The sign-in or the settings changed, so jobs that wait on them may go again."""
+
+
+class OpenHandoff(BaseModel):
+    id: int
+    status: JobStatus
+    instructions: str
+    untrusted: bool
+    message_ids: list[int]
+
+
+class Job(BaseModel):
+    id: int
+    key: str
+    """Unique across edges, so the runner can name local things after it."""
+    kind: JobKind
+    fence: str
+    """New at each claim. Only the latest claim's fence can settle the job."""
+    round: int
+    """How often the owner has said /retry; each round has its own spending cap."""
+    thread: str
+    classification: Classification | None
+    instructions: str | None
+    untrusted: bool
+    messages: list[Message]
+    history: list[Message]
+    handoffs: list[OpenHandoff]
+
+
+class PollAnswer(BaseModel):
+    job: Job | None
+    lost: list[str]
+    """Fences that the runner listed but no longer holds."""
+    next_in_seconds: float | None
+
+
+class Lease(BaseModel):
+    fence: Token
+
+
+class _Said(BaseModel):
+    text: Text
+    untrusted: bool = False
+    cancels: list[RowId] = []
+    """Handoffs that this result ends. It takes over their messages."""
+    notices: Annotated[list[Text], Field(max_length=10)] = []
+
+
+class Answer(_Said):
+    type: Literal["answer"] = "answer"
+    files: Annotated[list[File], Field(max_length=limits.FILES_PER_MESSAGE)] = []
+
+
+class Handoff(_Said):
+    """`text` is the acknowledgement."""
+
+    type: Literal["handoff"] = "handoff"
+    classification: Classification
+    instructions: Text
+
+
+class Failure(BaseModel):
+    type: Literal["failure"] = "failure"
+    reason: Text
+    final: bool = False
+    """Another try would only hit the same limit."""
+
+
+class Wait(BaseModel):
+    """Trouble that is not the job's fault, and so costs no try."""
+
+    type: Literal["wait"] = "wait"
+    reason: WaitReason
+    text: Text
+    until: AwareDatetime | None = None
+
+
+class Release(BaseModel):
+    """The runner is stopping."""
+
+    type: Literal["release"] = "release"
+
+
+Outcome = Answer | Handoff | Failure | Wait | Release
+
+
+class Result(Lease):
+    outcome: Annotated[Outcome, Field(discriminator="type")]
+
+
+class Settled(BaseModel):
+    job_id: int
+    status: JobStatus
+
+
+class Draft(Lease):
+    """The reply so far. It travels over the sockets and is never stored."""
+
+    job_id: RowId
+    text: Annotated[str, Field(max_length=limits.MESSAGE_BYTES)]
+    first: bool

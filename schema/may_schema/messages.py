@@ -1,0 +1,68 @@
+"""The conversation."""
+
+from typing import Annotated, Literal
+
+from pydantic import AwareDatetime, BaseModel, Field
+
+Role = Literal["owner", "may"]
+Kind = Literal["message", "reply", "ack", "notice"]
+Receipt = Literal["sent", "working", "parked", "answered"]
+FileId = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
+FileName = Annotated[str, Field(pattern=r"^[^/\\\x00-\x1f]+$", max_length=200)]
+
+MAIN_THREAD = "chat"
+
+
+class File(BaseModel):
+    id: FileId
+    name: FileName
+    size: int
+
+
+class NewMessage(BaseModel):
+    content: Annotated[str, Field(min_length=1)]
+    client_id: Annotated[str, Field(min_length=1, max_length=200)] | None = None
+    role: Role = "owner"
+    thread: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")] = MAIN_THREAD
+    ts: AwareDatetime | None = None
+    """When it was written, if it had to wait to be sent."""
+
+
+class Message(BaseModel):
+    id: int
+    thread: str
+    role: Role
+    kind: Kind
+    channel: str
+    content: str
+    html: str | None = None
+    """May's Markdown, rendered safely."""
+    ts: AwareDatetime
+    client_id: str | None
+    answers: list[int]
+    """The messages for which this reply is the one final answer."""
+    about: list[int]
+    """The messages that this acknowledgement or notice concerns."""
+    receipt: Receipt | None
+    untrusted: bool
+    files: list[File]
+
+
+class Page(BaseModel):
+    messages: list[Message]
+    more: bool
+    """Whether there are further messages in the direction that was asked for."""
+
+
+class Thread(BaseModel):
+    name: str
+    last_message_id: int
+
+
+class Threads(BaseModel):
+    threads: list[Thread]
+
+
+class Notification(BaseModel):
+    title: Annotated[str, Field(min_length=1, max_length=200)]
+    body: Annotated[str, Field(max_length=3000)] = ""

@@ -1,0 +1,50 @@
+"""How May is doing, as far as the edge can tell."""
+
+from typing import Literal
+
+from pydantic import AwareDatetime, BaseModel
+
+from may_schema.jobs import JobKind, JobStatus, WaitReason
+from may_schema.messages import Receipt
+
+Host = Literal["cloudflare", "embedded"]
+
+WAITING_FOR: dict[WaitReason, str] = {
+    "sign_in": "waiting for a Claude sign-in",
+    "billing": "waiting for credit on the Claude account",
+    "usage_limit": "waiting for Claude's usage limit to reset",
+    "outage": "waiting for Claude to be reachable",
+    "daily_cap": "paused at today's spending cap",
+}
+
+
+class Presence(BaseModel):
+    online: bool
+    last_seen: AwareDatetime | None
+    computer: str | None
+
+
+class OpenJob(BaseModel):
+    id: int
+    kind: JobKind
+    status: JobStatus
+    waiting_for: WaitReason | None
+
+
+class Queue(BaseModel):
+    """Counts of unanswered messages."""
+
+    waiting: int
+    working: int
+    parked: int
+
+
+class Status(BaseModel):
+    host: Host
+    version: str
+    runner: Presence
+    queue: Queue
+    trouble: str | None
+    jobs: list[OpenJob]
+    receipts: dict[int, Receipt]
+    """Every message that has no final answer yet."""

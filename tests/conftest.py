@@ -1,0 +1,45 @@
+import pytest
+
+from rig.callers import Owner
+from rig.hosts import Embedded, Workerd
+
+
+def _running(host):
+    host.start()
+    yield host
+    host.kill()
+
+
+@pytest.fixture(scope="session")
+def embedded(tmp_path_factory):
+    yield from _running(Embedded(tmp_path_factory.mktemp("embedded")))
+
+
+@pytest.fixture(scope="session")
+def workerd(tmp_path_factory):
+    yield from _running(Workerd(tmp_path_factory.mktemp("workerd")))
+
+
+@pytest.fixture
+def host_name():
+    return "embedded"
+
+
+@pytest.fixture
+def host(request, host_name):
+    """An emptied edge: the embedded one, unless the test is marked `on_both_hosts`."""
+    running = request.getfixturevalue(host_name)
+    running.reset()
+    logged = len(running.log())
+    yield running
+    print(running.log()[logged:])
+
+
+@pytest.fixture
+def owner(host):
+    return Owner(host.pair())
+
+
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("on_both_hosts"):
+        metafunc.parametrize("host_name", ["embedded", pytest.param("workerd", marks=pytest.mark.workerd)])

@@ -1,0 +1,1 @@
+"""Real hosts, a real runner and a scripted model, all on loopback."""

@@ -1,0 +1,40 @@
+import contextlib
+import socket
+import time
+from pathlib import Path
+
+import psutil
+
+PROJECT = Path(__file__).parents[2]
+
+
+def wait_for(probe, seconds=30, every=0.05):
+    """The first truthy value of `probe()`."""
+    deadline = time.monotonic() + seconds
+    while not (value := probe()):
+        assert time.monotonic() < deadline, f"still false after {seconds} s"
+        time.sleep(every)
+    return value
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def is_alive(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def kill_tree(popen):
+    if popen.poll() is not None:
+        return
+    root = psutil.Process(popen.pid)
+    tree = [root, *root.children(recursive=True)]
+    for process in tree:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process.kill()
+    popen.wait()
+    wait_for(lambda: not any(map(is_alive, tree)))

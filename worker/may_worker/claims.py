@@ -1,0 +1,98 @@
+"""Handing jobs to the one active runner, under leases."""
+
+import json
+import secrets
+
+from may_schema import PROTOCOL, VERSION, limits
+from may_schema.jobs import Failure, Hello, Job, Lease, OpenHandoff, Poll, PollAnswer, Release
+from may_worker import events, messages, results, status
+from may_worker.edge import DEVICES, RUNNER, Edge
+from may_worker.errors import Refusal
+from may_worker.gate import TheEdge, runner_router
+from may_worker.platform import Row
+from may_worker.sql import Queries
+
+_LEASE_MS = limits.POLL_SECONDS * 4000
+_HISTORY_MESSAGES = 30
+# More would not fit the model's context; the rest goes to the next triage.
+_BACKLOG_MESSAGES = 200
+_BACKLOG_BYTES = 300_000
+_TAKE_BACK_AT_ONCE = 8
+
+router = runner_router()
+_queries = Queries(__file__)
+
+
+@router.post("/hello", status_code=204)
+async def hello(runner: Hello, edge: TheEdge) -> None:
+    """Make this start of the runner the active one, and take back what the last one left running."""
+    if runner.protocol != PROTOCOL:
+        older = "runner" if runner.protocol < PROTOCOL else "edge"
+        raise Refusal(409, "version", f"The {older} is too old (the edge is {VERSION}). Upgrade the {older}.")
+    before, accepted = await edge.batch(
+        _queries("runner"), _queries("become_active", now=edge.now, **runner.model_dump())
+    )
+    if not accepted:
+        raise Refusal(
+            409,
+            "other_home",
+            f"Another home, on {before[0]['computer']}, runs this edge. "
+            "To move May here, start with `may-runner run --take-over`.",
+        )
+    # A crash costs a try, or a job that kills its runner would do so for ever.
+    crashed = bool(before) and before[0]["home"] == runner.home
+    outcome = Failure(reason="my runner stopped unexpectedly while working on it") if crashed else Release()
+    for job in await edge.rows(_queries("left_running", holding=runner.holding, limit=_TAKE_BACK_AT_ONCE)):
+        await results.settle(edge, job["fence"], outcome)
+    await edge.batch(_queries("end_waits"), events.record(edge, "runner", "runner.started", runner.computer))
+    edge.ring(RUNNER, DEVICES)
+
+
+@router.post("/poll")
+async def poll(asked: Poll, edge: TheEdge) -> PollAnswer:
+    fence = secrets.token_hex(16)
+    values = {"now": edge.now, "lease_until": edge.now + _LEASE_MS, "fence": fence, **asked.model_dump()}
+    before, _, renewed, _, claimed, _, upcoming = await edge.batch(
+        _queries("runner"),
+        _queries("heartbeat", **values),
+        _queries("renew", **values),
+        _queries("end_waits_if_asked", **values),
+        _queries("claim", **values),
+        _queries("take_backlog", fence=fence, count=_BACKLOG_MESSAGES, size=_BACKLOG_BYTES),
+        _queries("next_due", now=edge.now),
+    )
+    if not before:
+        raise Refusal(409, "hello_first", "This edge does not know the runner. Say hello first.")
+    if before[0]["boot"] != asked.boot:
+        raise Refusal(409, "replaced", f"A runner on {before[0]['computer']} took over, so this one stops.")
+    if claimed or not status.presence(before[0], edge.now).online:
+        edge.ring(DEVICES)
+    due = upcoming[0]["due"]
+    return PollAnswer(
+        job=await _job(edge, claimed[0]) if claimed else None,
+        lost=sorted(set(asked.holding) - {row["fence"] for row in renewed}),
+        next_in_seconds=None if due is None else (due - edge.now) / 1000,
+    )
+
+
+@router.post("/lease", status_code=204)
+async def confirm_lease(lease: Lease, edge: TheEdge) -> None:
+    """Asked before each effect, so that a stopped or replaced run changes nothing more."""
+    if not await results.held_job(edge, lease.fence):
+        raise results.stale_fence()
+
+
+async def _job(edge: Edge, row: Row) -> Job:
+    own, recent, handoffs = await edge.batch(
+        _queries("own_messages", id=row["id"]),
+        _queries("history", id=row["id"], thread=row["thread"], limit=_HISTORY_MESSAGES),
+        _queries("open_handoffs", id=row["id"]),
+    )
+    own_ids = {each["id"] for each in own}
+    loaded = await messages.load(edge, [each["id"] for each in own + recent])
+    return Job(
+        **row,
+        messages=[message for message in loaded if message.id in own_ids],
+        history=[message for message in loaded if message.id not in own_ids],
+        handoffs=[OpenHandoff(**each, message_ids=json.loads(each["messages"])) for each in handoffs],
+    )

@@ -1,0 +1,82 @@
+-- name: runner
+SELECT * FROM runner;
+
+-- name: become_active
+INSERT INTO runner (id, home, boot, computer, last_seen_at) VALUES (1, :home, :boot, :computer, :now)
+ON CONFLICT (id) DO UPDATE SET home = :home, boot = :boot, computer = :computer, last_seen_at = :now, hung_up = 0
+WHERE home = :home OR :take_over
+RETURNING id;
+
+-- name: left_running
+SELECT fence FROM jobs
+WHERE status = 'running' AND fence NOT IN (SELECT value FROM json_each(:holding))
+LIMIT :limit;
+
+-- name: end_waits
+UPDATE jobs SET not_before = 0 WHERE status = 'queued' AND waiting_for IS NOT 'usage_limit';
+
+-- name: end_waits_if_asked
+UPDATE jobs SET not_before = 0 WHERE status = 'queued' AND waiting_for IS NOT NULL AND :end_waits;
+
+-- name: heartbeat
+UPDATE runner SET last_seen_at = :now, hung_up = 0 WHERE boot = :boot;
+
+-- name: renew
+-- Renewing before claiming lets a runner that slept past its leases keep its jobs. A running job
+-- that it does not list never reached it, so that lease ends now.
+UPDATE jobs SET lease_until = iif(fence IN (SELECT value FROM json_each(:holding)), :lease_until, 0)
+WHERE status = 'running' AND EXISTS (SELECT 1 FROM runner WHERE boot = :boot)
+RETURNING fence;
+
+-- name: claim
+UPDATE jobs SET status = 'running', fence = :fence, lease_until = :lease_until
+WHERE EXISTS (SELECT 1 FROM runner WHERE boot = :boot) AND id = (
+  SELECT id FROM jobs job
+  WHERE status IN ('queued', 'running')
+    AND iif(status = 'queued', not_before, lease_until) <= :now
+    AND kind IN (SELECT value FROM json_each(:wants))
+    -- A thread has one triage at a time. Its handoffs wait for it too: it may say "never mind".
+    AND NOT EXISTS (
+      SELECT 1 FROM jobs triage
+      WHERE triage.status IN ('queued', 'running') AND triage.kind = 'triage'
+        AND triage.thread = job.thread AND triage.id != job.id
+        AND iif(
+          triage.status = 'running',
+          triage.lease_until > :now OR job.kind != 'triage',
+          triage.not_before <= :now AND job.kind != 'triage'
+        )
+    )
+  ORDER BY kind != 'triage', id
+  LIMIT 1
+)
+RETURNING *;
+
+-- name: take_backlog
+UPDATE messages SET job_id = backlog.job_id, joined_after_tries = backlog.tries
+FROM (
+  SELECT m.id, m.job_id AS taken_by, job.id AS job_id, job.tries,
+    row_number() OVER (ORDER BY m.id) AS position, sum(m.size) OVER (ORDER BY m.id) AS total
+  FROM jobs job JOIN messages m INDEXED BY messages_open
+    ON m.open = 1 AND m.thread = job.thread AND coalesce(m.job_id, job.id) = job.id
+  WHERE job.status = 'running' AND job.fence = :fence AND job.kind = 'triage'
+) backlog
+WHERE messages.id = backlog.id AND taken_by IS NULL AND position <= :count AND total <= :size;
+
+-- name: next_due
+SELECT min(not_before) AS due FROM jobs WHERE status = 'queued' AND not_before > :now;
+
+-- name: own_messages
+SELECT id FROM messages WHERE open = 1 AND job_id = :id;
+
+-- name: history
+-- A message that triage could not get past stays out, or it would sink every later triage too.
+SELECT m.id FROM messages m LEFT JOIN jobs ON jobs.id = m.job_id
+WHERE m.thread = :thread AND NOT (m.open AND coalesce(m.job_id, :id) = :id)
+  AND NOT coalesce(jobs.kind = 'triage' AND jobs.status != 'done' AND jobs.tries > 0, 0)
+ORDER BY m.id DESC LIMIT :limit;
+
+-- name: open_handoffs
+SELECT id, status, substr(instructions, 1, 500) AS instructions, untrusted,
+  (SELECT json_group_array(m.id) FROM messages m WHERE m.open = 1 AND m.job_id = jobs.id) AS messages
+FROM jobs WHERE status IN ('queued', 'running', 'parked') AND kind = 'execution' AND id != :id
+ORDER BY id LIMIT 50;

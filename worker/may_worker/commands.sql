@@ -1,0 +1,18 @@
+-- name: cover
+UPDATE messages SET open = 0, late_at = NULL, answered_by = (SELECT id FROM messages WHERE key = :reply_key)
+WHERE open = 1 AND (:covering_all OR key = :key);
+
+-- name: cancel_jobs
+UPDATE jobs SET status = 'cancelled', waiting_for = NULL WHERE status IN ('queued', 'running', 'parked');
+
+-- name: drop_unstarted_triage
+-- The revived triage will take the waiting messages, which would leave this one with none.
+UPDATE jobs SET status = 'cancelled'
+WHERE status = 'queued' AND kind = 'triage' AND fence IS NULL
+  AND thread IN (SELECT thread FROM jobs WHERE status = 'parked' AND kind = 'triage');
+
+-- name: retry_jobs
+-- Forgetting what a job waited for lets May say so again if it still holds.
+UPDATE jobs
+SET round = round + (status = 'parked'), status = 'queued', tries = 0, waits = 0, waiting_for = NULL, not_before = 0
+WHERE status IN ('queued', 'parked');

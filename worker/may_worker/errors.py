@@ -1,0 +1,34 @@
+"""Every refusal is `{"error": cause and remedy, "code": stable name}`."""
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+
+
+class Refusal(HTTPException):
+    def __init__(self, status: int, code: str, text: str) -> None:
+        super().__init__(status, text)
+        self.code = code
+
+    def response(self) -> JSONResponse:
+        return JSONResponse({"error": self.detail, "code": self.code}, self.status_code)
+
+
+def explain_errors(app: FastAPI) -> None:
+    @app.exception_handler(HTTPException)
+    async def refused(request: Request, error: HTTPException) -> JSONResponse:
+        if isinstance(error, Refusal):
+            return error.response()
+        text = f"{error.detail}. The routes and their methods are listed in docs/api.md."
+        return Refusal(error.status_code, "bad_request", text).response()
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(request: Request, error: RequestValidationError) -> JSONResponse:
+        # The input is never echoed: it may be huge, or impossible to encode.
+        faults = (f"{'.'.join(map(str, e['loc'][1:] or e['loc']))}: {e['msg']}" for e in error.errors()[:5])
+        return Refusal(422, "invalid", "; ".join(faults) + ".").response()
+
+    @app.exception_handler(Exception)
+    async def crashed(request: Request, error: Exception) -> JSONResponse:
+        return Refusal(500, "edge_error", "The edge hit an error. It is safe to try again.").response()

@@ -1,0 +1,42 @@
+"""The event log."""
+
+from typing import Annotated
+
+from fastapi import Query
+
+from may_schema.events import Event, Events, NewEvent
+from may_schema.jobs import RowId
+from may_schema.messages import Notification
+from may_worker.edge import DEVICES, Edge, to_datetime
+from may_worker.gate import RUNNER_ONLY, TheEdge, api_router
+from may_worker.platform import Statement
+from may_worker.sql import Queries
+
+router = api_router()
+_queries = Queries(__file__)
+
+
+def record(edge: Edge, actor: str, action: str, detail: str = "") -> Statement:
+    unset = dict.fromkeys(("key", "job_id", "cost_usd", "undo"))
+    return _queries("add_event", now=edge.now, actor=actor, action=action, detail=detail, **unset)
+
+
+@router.post("/runner/events", dependencies=RUNNER_ONLY, status_code=204)
+async def add_event(event: NewEvent, edge: TheEdge) -> None:
+    await edge.batch(_queries("add_event", now=edge.now, actor="may", **event.model_dump()))
+
+
+@router.get("/events")
+async def list_events(
+    edge: TheEdge, before: RowId = 2**53 - 1, limit: Annotated[int, Query(ge=1, le=500)] = 100
+) -> Events:
+    rows = await edge.rows(_queries("list_events", before=before, limit=limit))
+    return Events(events=[Event(**row, ts=to_datetime(row["at"])) for row in rows])
+
+
+@router.post("/push-notify", dependencies=RUNNER_ONLY)
+async def notify(notification: Notification, edge: TheEdge) -> dict[str, int]:
+    """Show a banner in every open app, and keep it in the log for those that are closed."""
+    await edge.batch(record(edge, "runner", "notification", f"{notification.title}\n{notification.body}"))
+    edge.send(DEVICES, "notification", **notification.model_dump())
+    return {"open_apps": edge.platform.sockets.count(DEVICES)}

@@ -1,0 +1,59 @@
+"""Files that go with messages."""
+
+from pathlib import PurePosixPath
+from urllib.parse import quote
+
+from fastapi import Request, Response
+
+from may_schema import limits
+from may_schema.messages import File, FileId, FileName
+from may_worker.errors import Refusal
+from may_worker.gate import RUNNER_ONLY, TheEdge, api_router
+from may_worker.sql import Queries
+
+_OFFICE = "application/vnd.openxmlformats-officedocument"
+# Only types that cannot run script. Anything else is served as plain bytes.
+_TYPES = {
+    ".pdf": "application/pdf",
+    ".docx": f"{_OFFICE}.wordprocessingml.document",
+    ".xlsx": f"{_OFFICE}.spreadsheetml.sheet",
+    ".pptx": f"{_OFFICE}.presentationml.presentation",
+    ".csv": "text/csv; charset=utf-8",
+    ".txt": "text/plain; charset=utf-8",
+    ".png": "image/png",
+    ".jpg": "image/jpeg",
+    ".jpeg": "image/jpeg",
+}
+
+router = api_router()
+_queries = Queries(__file__)
+
+
+@router.put("/runner/files/{file_id}", dependencies=RUNNER_ONLY)
+async def upload(file_id: FileId, name: FileName, request: Request, edge: TheEdge) -> File:
+    length = request.headers.get("content-length", "")
+    if not length.isdecimal():
+        raise Refusal(411, "no_length", "Send the file with a Content-Length header.")
+    if int(length) > limits.FILE_BYTES:
+        raise Refusal(413, "too_large", "The file is over 25 MB. Compress it or split it.")
+    file = File(id=file_id, name=name, size=int(length))
+    await edge.platform.files.put(file_id, request)
+    await edge.batch(_queries("add_file", now=edge.now, **file.model_dump()))
+    return file
+
+
+@router.get("/files/{file_id}")
+async def download(file_id: FileId, edge: TheEdge) -> Response:
+    file = await edge.row(_queries("find_file", id=file_id))
+    if file is None:
+        raise Refusal(404, "no_file", "There is no such file.")
+    headers = {
+        "content-type": _TYPES.get(PurePosixPath(file["name"]).suffix.lower(), "application/octet-stream"),
+        "content-disposition": f"attachment; filename*=UTF-8''{quote(file['name'], safe='')}",
+        "content-security-policy": "default-src 'none'; sandbox",
+    }
+    response = await edge.platform.files.response(file_id, headers)
+    if response is None:
+        # A new KV key can take a minute to show everywhere.
+        raise Refusal(503, "file_not_ready", "The file is not available yet. Try again in a minute.")
+    return response

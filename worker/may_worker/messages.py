@@ -1,0 +1,131 @@
+"""Reading the conversation, and the statements that add to it."""
+
+import json
+from collections.abc import Sequence
+from typing import Annotated
+
+from fastapi import Query
+
+from may_schema.jobs import RowId
+from may_schema.messages import File, Kind, Message, Page, Receipt, Role, Thread, Threads
+from may_worker import markdown
+from may_worker.edge import Edge, to_datetime
+from may_worker.errors import Refusal
+from may_worker.gate import TheEdge, api_router
+from may_worker.platform import Row, Statement
+from may_worker.sql import Queries
+
+CLIENT_KEY = "client:"
+_MAX_PAGE_MESSAGES = 1000
+_MAX_PAGE_BYTES = 2_000_000
+
+router = api_router()
+_queries = Queries(__file__)
+
+
+def add(
+    edge: Edge,
+    key: str,
+    thread: str,
+    kind: Kind,
+    content: str,
+    *,
+    channel: str = "may",
+    sent_at: int | None = None,
+    late_at: int | None = None,
+    about: Sequence[int] = (),
+    files: Sequence[File] = (),
+    untrusted: bool = False,
+) -> Statement:
+    """A statement that fails its batch if `key` has been used."""
+    role: Role = "owner" if kind == "message" else "may"
+    return _queries(
+        "add_message",
+        key=key,
+        thread=thread,
+        role=role,
+        kind=kind,
+        channel=channel,
+        untrusted=untrusted,
+        sent_at=edge.now if sent_at is None else sent_at,
+        now=edge.now,
+        open=kind == "message",
+        late_at=late_at,
+        about=list(about),
+        files=json.dumps([file.model_dump() for file in files]),
+        size=len(content.encode()),
+        content=content,
+    )
+
+
+def open_thread(edge: Edge, thread: str) -> Statement:
+    return _queries("open_thread", thread=thread, now=edge.now)
+
+
+def spoken_about(ids: list[int]) -> Statement:
+    """May has said something about these, so they need no "queued" notice."""
+    return _queries("spoken_about", ids=ids)
+
+
+async def load(edge: Edge, ids: list[int]) -> list[Message]:
+    return [_message(row, edge.now) for row in await edge.rows(_queries("load_messages", ids=ids))]
+
+
+async def find(edge: Edge, key: str) -> Message | None:
+    row = await edge.row(_queries("find_message", key=key))
+    return (await load(edge, [row["id"]]))[0] if row else None
+
+
+def receipt(row: Row, now: int) -> Receipt:
+    if not row["open"]:
+        return "answered"
+    if row["job_status"] == "parked":
+        return "parked"
+    return "working" if row["job_status"] == "running" and row["lease_until"] > now else "sent"
+
+
+def _message(row: Row, now: int) -> Message:
+    return Message(
+        **row | {name: json.loads(row[name]) for name in ("answers", "about", "files")},
+        ts=to_datetime(row["sent_at"]),
+        client_id=row["key"].removeprefix(CLIENT_KEY) if row["key"].startswith(CLIENT_KEY) else None,
+        receipt=receipt(row, now) if row["role"] == "owner" else None,
+    )
+
+
+def _with_html(message: Message) -> Message:
+    if message.role == "may":
+        message.html = markdown.render(message.content)
+    return message
+
+
+@router.get("/messages")
+async def page(
+    edge: TheEdge,
+    after: RowId | None = None,
+    before: RowId = 2**53 - 1,
+    limit: Annotated[int, Query(ge=1)] = 100,
+) -> Page:
+    """Oldest first: the messages that follow `after`, or without it the newest before `before`."""
+    limit = min(limit, _MAX_PAGE_MESSAGES)
+    direction = "page_back" if after is None else "page_on"
+    rows = await edge.rows(_queries(direction, after=after, before=before, limit=limit + 1))
+    ids, size = [], 0
+    for row in rows[:limit]:
+        size += row["size"]
+        if size <= _MAX_PAGE_BYTES:
+            ids.append(row["id"])
+    return Page(messages=[_with_html(each) for each in await load(edge, ids)], more=len(ids) < len(rows))
+
+
+@router.get("/messages/{message_id}")
+async def get_message(message_id: RowId, edge: TheEdge) -> Message:
+    found = await load(edge, [message_id])
+    if not found:
+        raise Refusal(404, "no_message", f"There is no message {message_id}.")
+    return _with_html(found[0])
+
+
+@router.get("/threads")
+async def list_threads(edge: TheEdge) -> Threads:
+    return Threads(threads=[Thread(**row) for row in await edge.rows(_queries("list_threads"))])

@@ -1,0 +1,32 @@
+-- name: open_thread
+INSERT INTO threads (name, created_at) VALUES (:thread, :now) ON CONFLICT (name) DO NOTHING;
+
+-- name: add_message
+INSERT INTO messages (
+  key, thread, role, kind, channel, untrusted, sent_at, received_at, open, late_at, about, files, size, content
+) VALUES (
+  :key, :thread, :role, :kind, :channel, :untrusted, :sent_at, :now, :open, :late_at, :about, :files, :size, :content
+);
+
+-- name: spoken_about
+UPDATE messages SET late_at = NULL WHERE id IN (SELECT value FROM json_each(:ids)) AND late_at IS NOT NULL;
+
+-- name: find_message
+SELECT id FROM messages WHERE key = :key;
+
+-- name: load_messages
+SELECT m.*, jobs.status AS job_status, jobs.lease_until,
+  (SELECT json_group_array(id) FROM messages WHERE answered_by = m.id) AS answers
+FROM messages m LEFT JOIN jobs ON jobs.id = m.job_id
+WHERE m.id IN (SELECT value FROM json_each(:ids))
+ORDER BY m.id;
+
+-- name: page_on
+SELECT id, size FROM messages WHERE id > :after AND id < :before ORDER BY id LIMIT :limit;
+
+-- name: page_back
+SELECT id, size FROM messages WHERE id < :before ORDER BY id DESC LIMIT :limit;
+
+-- name: list_threads
+SELECT name, (SELECT max(id) FROM messages WHERE thread = name) AS last_message_id
+FROM threads ORDER BY last_message_id DESC LIMIT 200;

@@ -1,0 +1,62 @@
+"""What the edge app needs from its host."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+from starlette.requests import Request
+from starlette.responses import Response
+
+from may_schema.status import Host
+
+Row = dict[str, Any]
+
+SOCKET_TAGS = "may.socket_tags"
+"""The ASGI scope key where the app leaves the tags of a socket that the host should accept."""
+
+
+class Statement(NamedTuple):
+    sql: str
+    values: list[str | float | None]
+
+
+class Conflict(Exception):
+    """A constraint refused one statement, so none of the batch took effect."""
+
+
+class Database(Protocol):
+    async def batch(self, statements: Sequence[Statement]) -> list[list[Row]]:
+        """Run all in order or none, and return each one's rows."""
+
+
+class Files(Protocol):
+    """File bytes stream past Python, whose heap on Cloudflare could not hold them."""
+
+    async def put(self, key: str, request: Request) -> None: ...
+
+    async def response(self, key: str, headers: Mapping[str, str]) -> Response | None: ...
+
+
+class Sockets(Protocol):
+    def send(self, tag: str, text: str) -> None:
+        """Best effort: a dead socket is skipped."""
+
+    def count(self, tag: str) -> int: ...
+
+    def close(self, tag: str) -> None: ...
+
+
+class Alarm(Protocol):
+    async def ring_by(self, at_ms: int) -> None:
+        """Have `tick` called at this time, unless the alarm is already set for sooner."""
+
+
+@dataclass(frozen=True)
+class Platform:
+    host: Host
+    database: Database
+    files: Files
+    sockets: Sockets
+    alarm: Alarm
+    clock: Callable[[], float]
+    runner_token_hash: str

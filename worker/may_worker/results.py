@@ -1,0 +1,151 @@
+"""Settling a job. Its result, its new status and any handoff commit in one batch, or not at all."""
+
+import contextlib
+from dataclasses import dataclass
+
+from may_schema import limits
+from may_schema.jobs import Answer, Failure, Handoff, JobStatus, Outcome, Result, Settled, Wait, WaitReason
+from may_schema.messages import Kind
+from may_worker import inbox, messages
+from may_worker.edge import DEVICES, Edge, to_ms
+from may_worker.errors import Refusal
+from may_worker.gate import TheEdge, runner_router
+from may_worker.platform import Conflict, Row, Statement
+from may_worker.sql import Queries, Value
+
+_RETRY_DELAY_MS = 2000
+_FIRST_AND_LONGEST_WAIT_SECONDS: dict[WaitReason, tuple[int, int]] = {
+    "outage": (5, 300),
+    "sign_in": (10, 900),
+    "billing": (30, 1800),
+    "usage_limit": (30, 3600),
+    "daily_cap": (60, 3600),
+}
+
+router = runner_router()
+_queries = Queries(__file__)
+
+
+@router.post("/result")
+async def post_result(result: Result, edge: TheEdge) -> Settled:
+    await settle(edge, result.fence, result.outcome)
+    # Read back from the log, so that a repeated post gets the first one's outcome.
+    settled = await edge.row(_queries("find_settlement", key=f"settled:{result.fence}"))
+    if not settled:
+        raise stale_fence()
+    edge.ring(DEVICES)
+    return Settled(job_id=settled["job_id"], status=settled["action"].removeprefix("job."))
+
+
+def stale_fence() -> Refusal:
+    return Refusal(409, "stale_fence", "This job was stopped or claimed again, so this run is over.")
+
+
+async def held_job(edge: Edge, fence: str) -> Row | None:
+    return await edge.row(_queries("held_job", fence=fence))
+
+
+async def settle(edge: Edge, fence: str, outcome: Outcome) -> None:
+    """Does nothing unless `fence` still holds a job."""
+    job = await held_job(edge, fence)
+    if job is None:
+        return
+    rows = await edge.rows(_queries("job_messages", id=job["id"]))
+    status, statements = await _Settlement(edge, job, rows).plan(outcome)
+    detail = outcome.reason if isinstance(outcome, Failure | Wait) else outcome.type
+    with contextlib.suppress(Conflict):
+        await edge.batch(
+            _queries(
+                "fence", key=f"settled:{fence}", fence=fence, now=edge.now, status=status, detail=detail
+            ),
+            *statements,
+            _queries("set_status", id=job["id"], status=status),
+            inbox.queue_triage(edge, job["thread"]),
+        )
+
+
+_Plan = tuple[JobStatus, list[Statement]]
+
+
+@dataclass(frozen=True)
+class _Settlement:
+    edge: Edge
+    job: Row
+    message_rows: list[Row]
+
+    async def plan(self, outcome: Outcome) -> _Plan:
+        match outcome:
+            case Answer() | Handoff():
+                return "done", self._finish(outcome)
+            case Failure():
+                return self._fail(outcome)
+            case Wait():
+                return "queued", await self._wait(outcome)
+            case _:
+                return "queued", []
+
+    def _finish(self, outcome: Answer | Handoff) -> list[Statement]:
+        return [
+            self._query("adopt_messages", cancels=outcome.cancels),
+            self._query("cancel_handoffs", cancels=outcome.cancels),
+            *(self._answer(outcome) if isinstance(outcome, Answer) else self._hand_off(outcome)),
+            *(self._say("notice", text, part=part) for part, text in enumerate(outcome.notices, 1)),
+        ]
+
+    def _answer(self, answer: Answer) -> list[Statement]:
+        key = f"reply:{self.job['fence']}"
+        untrusted = answer.untrusted or self.job["untrusted"]
+        reply = messages.add(
+            self.edge, key, self.job["thread"], "reply", answer.text, files=answer.files, untrusted=untrusted
+        )
+        return [reply, self._query("cover", key=key)]
+
+    def _hand_off(self, handoff: Handoff) -> list[Statement]:
+        untrusted = handoff.untrusted or self.job["untrusted"]
+        return [
+            self._say("ack", handoff.text, untrusted=untrusted),
+            self._query(
+                "queue_execution",
+                classification=handoff.classification,
+                instructions=handoff.instructions,
+                untrusted=untrusted,
+            ),
+            self._query("pass_messages_on"),
+        ]
+
+    def _fail(self, failure: Failure) -> _Plan:
+        tries = self.job["tries"] + 1
+        counted = self._query("count_try", not_before=self.edge.now + tries * _RETRY_DELAY_MS)
+        if tries < limits.TRIES and not failure.final:
+            return "queued", [counted]
+        # Messages that joined after a failure have not had their own tries; the next triage takes them.
+        parked = [row["id"] for row in self.message_rows if not row["joined_after_tries"]]
+        lead = "I couldn't finish this" if failure.final else f"I tried this {tries} times and set it aside"
+        text = f"{lead}: {failure.reason}.\n\nSend /retry to try again, or /stop to drop it."
+        notice = self._say("notice", text, about=parked)
+        return "parked", [counted, self._query("free_latecomers"), notice, messages.spoken_about(parked)]
+
+    async def _wait(self, wait: Wait) -> list[Statement]:
+        first, longest = _FIRST_AND_LONGEST_WAIT_SECONDS[wait.reason]
+        waits = self.job["waits"] if self.job["waiting_for"] == wait.reason else 0
+        backoff = self.edge.now + 1000 * min(first * 2**waits, longest)
+        known_end = to_ms(wait.until) if wait.until else 0
+        not_before = known_end if known_end > self.edge.now else backoff
+        waiting = self._query("wait", reason=wait.reason, waits=waits + 1, not_before=not_before)
+        if await self.edge.row(self._query("already_told", reason=wait.reason)):
+            return [waiting]
+        return [waiting, self._say("notice", wait.text), messages.spoken_about(self._message_ids)]
+
+    @property
+    def _message_ids(self) -> list[int]:
+        return [row["id"] for row in self.message_rows]
+
+    def _say(
+        self, kind: Kind, text: str, *, about: list[int] | None = None, part: int = 0, untrusted: bool = False
+    ) -> Statement:
+        key = f"{kind}:{self.job['fence']}:{part}"
+        about = self._message_ids if about is None else about
+        return messages.add(self.edge, key, self.job["thread"], kind, text, about=about, untrusted=untrusted)
+
+    def _query(self, query: str, **values: Value) -> Statement:
+        return _queries(query, id=self.job["id"], thread=self.job["thread"], now=self.edge.now, **values)

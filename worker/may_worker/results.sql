@@ -1,0 +1,55 @@
+-- name: held_job
+SELECT * FROM jobs WHERE status = 'running' AND fence = :fence;
+
+-- name: job_messages
+SELECT id, joined_after_tries FROM messages WHERE open = 1 AND job_id = :id ORDER BY id;
+
+-- name: fence
+-- Opens the batch, and fails it if the fence has gone stale since the job was read.
+INSERT INTO events (key, at, actor, action, detail, fence, job_id)
+VALUES (
+  :key, :now, 'runner', 'job.' || :status, :detail, :fence,
+  (SELECT id FROM jobs WHERE status = 'running' AND fence = :fence)
+);
+
+-- name: find_settlement
+SELECT job_id, action FROM events WHERE key = :key;
+
+-- name: set_status
+UPDATE jobs SET status = :status, waiting_for = iif(:status = 'queued', waiting_for, NULL) WHERE id = :id;
+
+-- name: adopt_messages
+UPDATE messages SET job_id = :id
+WHERE open = 1 AND job_id IN (
+  SELECT id FROM jobs WHERE kind = 'execution' AND id IN (SELECT value FROM json_each(:cancels))
+);
+
+-- name: cancel_handoffs
+UPDATE jobs SET status = 'cancelled', waiting_for = NULL
+WHERE status IN ('queued', 'running', 'parked') AND kind = 'execution'
+  AND id IN (SELECT value FROM json_each(:cancels));
+
+-- name: cover
+UPDATE messages SET open = 0, late_at = NULL, answered_by = (SELECT id FROM messages WHERE key = :key)
+WHERE open = 1 AND job_id = :id;
+
+-- name: queue_execution
+INSERT INTO jobs (kind, thread, classification, instructions, untrusted, created_at)
+VALUES ('execution', :thread, :classification, :instructions, :untrusted, :now);
+
+-- name: pass_messages_on
+UPDATE messages SET job_id = (SELECT max(id) FROM jobs), joined_after_tries = 0, late_at = NULL
+WHERE open = 1 AND job_id = :id;
+
+-- name: count_try
+UPDATE jobs SET tries = tries + 1, waiting_for = NULL, not_before = :not_before WHERE id = :id;
+
+-- name: free_latecomers
+UPDATE messages SET job_id = NULL, joined_after_tries = 0
+WHERE open = 1 AND job_id = :id AND joined_after_tries > 0;
+
+-- name: wait
+UPDATE jobs SET waiting_for = :reason, waits = :waits, not_before = :not_before WHERE id = :id;
+
+-- name: already_told
+SELECT 1 FROM jobs WHERE status IN ('queued', 'running') AND thread = :thread AND waiting_for = :reason;

@@ -1,0 +1,70 @@
+"""Whether the runner is there, and what is waiting."""
+
+from collections import Counter
+
+from may_schema import PROTOCOL, VERSION, limits
+from may_schema.status import WAITING_FOR, OpenJob, Presence, Queue, Status
+from may_schema.wording import ago, counted
+from may_worker import messages
+from may_worker.edge import to_datetime, to_ms
+from may_worker.gate import TheEdge, api_router
+from may_worker.platform import Row
+from may_worker.sql import Queries
+
+_ABSENT_AFTER_MS = limits.POLL_SECONDS * 2500
+
+router = api_router()
+_queries = Queries(__file__)
+
+
+@router.get("/health")
+async def health() -> dict[str, str | int]:
+    return {"service": "may", "protocol": PROTOCOL}
+
+
+@router.get("/status")
+async def read(edge: TheEdge) -> Status:
+    runners, job_rows, message_rows = await edge.batch(
+        _queries("runner"), _queries("open_jobs", now=edge.now), _queries("open_messages")
+    )
+    jobs = [OpenJob(**row) for row in job_rows]
+    receipts = {row["id"]: messages.receipt(row, edge.now) for row in message_rows}
+    counts = Counter(receipts.values())
+    return Status(
+        host=edge.platform.host,
+        version=VERSION,
+        runner=presence(runners[0] if runners else None, edge.now),
+        queue=Queue(waiting=counts["sent"], working=counts["working"], parked=counts["parked"]),
+        trouble=next(
+            (WAITING_FOR[j.waiting_for] for j in jobs if j.waiting_for and j.status == "queued"), None
+        ),
+        jobs=jobs,
+        receipts=receipts,
+    )
+
+
+def presence(runner: Row | None, now: int) -> Presence:
+    if runner is None:
+        return Presence(online=False, last_seen=None, computer=None)
+    online = not runner["hung_up"] and now - runner["last_seen_at"] < _ABSENT_AFTER_MS
+    return Presence(online=online, last_seen=to_datetime(runner["last_seen_at"]), computer=runner["computer"])
+
+
+def describe_runner(status: Status, now: int) -> str:
+    if status.runner.last_seen is None:
+        return "My runner has never been seen. Start it on your computer with `may-runner`."
+    seen = f"last seen {ago((now - to_ms(status.runner.last_seen)) / 1000)}"
+    if not status.runner.online:
+        return f"My runner is offline, {seen}. I'll carry on when the computer is awake and running it."
+    return f"My runner is online, {seen}" + (f", and is {status.trouble}." if status.trouble else ".")
+
+
+def describe(status: Status, now: int) -> str:
+    queue = status.queue
+    counts = (
+        (queue.working, "being worked on"),
+        (queue.waiting, "queued"),
+        (queue.parked, "set aside after failing: send /retry or /stop"),
+    )
+    lines = [f"- {counted(count, 'message')} {state}" for count, state in counts if count]
+    return f"{describe_runner(status, now)}\n\n" + ("\n".join(lines) or "Nothing is waiting.")

@@ -1,0 +1,12 @@
+-- name: runner
+SELECT * FROM runner;
+
+-- name: open_jobs
+-- A job whose lease ran out is as good as queued.
+SELECT id, kind, iif(status = 'running' AND lease_until <= :now, 'queued', status) AS status, waiting_for
+FROM jobs WHERE jobs.status IN ('queued', 'running', 'parked') ORDER BY id;
+
+-- name: open_messages
+SELECT m.id, m.open, jobs.status AS job_status, jobs.lease_until
+FROM messages m LEFT JOIN jobs ON jobs.id = m.job_id
+WHERE m.open = 1;
