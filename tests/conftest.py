@@ -2,6 +2,8 @@ import pytest
 
 from rig.callers import Owner
 from rig.hosts import Embedded, Workerd
+from rig.may import May
+from rig.model import ScriptedModel
 
 
 def _running(host):
@@ -38,6 +40,29 @@ def host(request, host_name):
 @pytest.fixture
 def owner(host):
     return Owner(host.pair())
+
+
+@pytest.fixture
+def model():
+    scripted = ScriptedModel()
+    yield scripted
+    scripted.close()
+
+
+@pytest.fixture
+def newcomer(tmp_path, model):
+    """The command, with no home yet."""
+    installed = May(tmp_path.resolve(), model)
+    yield installed
+    installed.close()
+    print(installed.output())
+
+
+@pytest.fixture
+def may(host, newcomer):
+    """The command, with a home that uses `host`. Its runner is not started."""
+    newcomer.create_home(host.url)
+    return newcomer
 
 
 def pytest_generate_tests(metafunc):

@@ -2,9 +2,10 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.exceptions import InvalidStatus
 
 from rig.callers import ok
+from rig.support import wait_for
 
 pytestmark = pytest.mark.on_both_hosts
 
@@ -66,9 +67,8 @@ def test_revoking_a_device_ends_its_token_and_its_socket(host):
     lost_id = ok(kept.get("/api/devices"))["devices"][0]["id"]
     with host.socket(lost) as socket:
         ok(kept.delete(f"/api/devices/{lost_id}"))
-        with pytest.raises(ConnectionClosed):
-            while socket.recv(10):
-                pass
+        wait_for(lambda: socket.protocol.close_rcvd)
+        socket.close_socket()
     assert lost.get("/api/messages").status_code == 401
     assert [device["name"] for device in ok(kept.get("/api/devices"))["devices"]] == ["Laptop"]
     assert kept.delete(f"/api/devices/{lost_id}").status_code == 404

@@ -36,7 +36,9 @@ async function load() {
   });
   python.unpackArchive(new Uint8Array(bundle), "zip", { extractDir: ROOT });
   python.FS.writeFile(`${ROOT}/import_rules.py`, importRules);
-  python.runPython(`import sys; sys.dont_write_bytecode = True; sys.path += ["${ROOT}", "${ROOT}/python_modules"]`);
+  python.runPython(
+    `import sys; sys.dont_write_bytecode = True; sys.path += ["${ROOT}", "${ROOT}/python_modules"]`,
+  );
   const importStrictly = python.pyimport("import_rules").import_strictly;
   return { python, importStrictly, entry: importStrictly("entry"), call: python.runPython(CALL) };
 }
@@ -50,7 +52,9 @@ function bridge(Base, className, converted, raw) {
       if (method === "fetch") return await call(this.instance, method, args[0]);
       if (converted.includes(method)) return await call(this.instance, method, ...args);
       // Production passes these their full arity, and no environment.
-      return await this.instance[method](...(className === "Default" ? [args[0], undefined, undefined] : args));
+      return await this.instance[method](
+        ...(className === "Default" ? [args[0], undefined, undefined] : args),
+      );
     };
   }
   return Bridge;
@@ -58,7 +62,12 @@ function bridge(Base, className, converted, raw) {
 
 const socketHandlers = ["webSocketMessage", "webSocketClose", "webSocketError"];
 
-export class Hub extends bridge(cloudflare.DurableObject, "Hub", ["fetch", "run_tick"], ["alarm", ...socketHandlers]) {
+export class Hub extends bridge(
+  cloudflare.DurableObject,
+  "Hub",
+  ["fetch", "run_tick"],
+  ["alarm", ...socketHandlers],
+) {
   constructor(ctx, env) {
     super(ctx, env);
     // workerd's alarms keep real time, whatever the tests do to the clock that Python reads.

@@ -21,9 +21,17 @@ const modules = [
   [pyodide, "python_stdlib.zip", "Data"],
   [pyodide, "pyodide-lock.json", "Text"],
   [folder, "bundle.zip", "Data"],
-].map(([from, name, type]) => ({ path: join(project, name), type, contents: readFileSync(join(from, name)) }));
+].map(([from, name, type]) => ({
+  path: join(project, name),
+  type,
+  contents: readFileSync(join(from, name)),
+}));
 
-const { modulesRules: _, cronTriggers: __, ...declared } = readOptions(join(project, "wrangler.toml")).workerOptions;
+const {
+  modulesRules: _,
+  cronTriggers: __,
+  ...declared
+} = readOptions(join(project, "wrangler.toml")).workerOptions;
 
 const edge = new Miniflare(
   convertV4MiniflareOptions({

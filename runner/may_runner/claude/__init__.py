@@ -1,0 +1,1 @@
+"""Running the Claude CLI: guarded, sandboxed, capped and never orphaned."""

@@ -1,0 +1,113 @@
+"""Who pays for Claude, and the environment that the CLI gets: only what is listed here."""
+
+import asyncio
+import importlib.util
+import json
+import os
+import shutil
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from may_runner.errors import MayError
+from may_runner.home import Home
+
+_API_KEY = "ANTHROPIC_API_KEY"
+_LOGIN_TOKEN = "CLAUDE_CODE_OAUTH_TOKEN"
+SECRET_VARIABLES = (_API_KEY, _LOGIN_TOKEN)
+_PASSED_ON = (
+    *("HOME", "USER", "LOGNAME", "LANG", "LC_ALL", "CLAUDE_CONFIG_DIR", "ANTHROPIC_BASE_URL"),
+    *("HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "NO_PROXY", "no_proxy"),
+    *("SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"),
+)
+_FIXED = {
+    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+    "DISABLE_AUTOUPDATER": "1",
+    "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
+    "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
+    "ENABLE_TOOL_SEARCH": "false",
+    # By default a refused call is retried for three minutes, twice the time that triage has.
+    "CLAUDE_CODE_MAX_RETRIES": "2",
+}
+
+
+@dataclass(frozen=True)
+class Account:
+    kind: Literal["api_key", "login", "none"]
+    source: str
+    variables: dict[str, str] = field(default_factory=dict, repr=False)
+
+
+def cli_path() -> Path:
+    """The CLI that came with the SDK, found without the second that importing the SDK takes."""
+    spec = importlib.util.find_spec("claude_agent_sdk")
+    bundled = Path(spec.origin).parent / "_bundled/claude" if spec and spec.origin else None
+    found = bundled if bundled and bundled.exists() else shutil.which("claude")
+    if not found:
+        raise MayError("The Claude CLI is missing. Install Claude Code: https://claude.com/claude-code")
+    return Path(found)
+
+
+def base_environment() -> dict[str, str]:
+    # May's own Python comes first, for its PDF, Word and Excel libraries.
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
+    return {name: os.environ[name] for name in _PASSED_ON if name in os.environ} | _FIXED | {"PATH": path}
+
+
+class Accounts:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._login: str | None = None
+
+    async def current(self) -> Account:
+        billing = self._home.settings.claude.billing
+        key_file = self._home.api_key_file
+        if billing != "login" and key_file.exists():
+            return Account(
+                "api_key", f"the API key in {key_file}", {_API_KEY: key_file.read_text("utf-8-sig").strip()}
+            )
+        # A login outranks a key that merely lies in the environment, which would be billed unnoticed.
+        if billing != "api_key" and (token := os.environ.get(_LOGIN_TOKEN)):
+            return Account("login", f"the Claude login in {_LOGIN_TOKEN}", {_LOGIN_TOKEN: token})
+        if billing != "api_key" and await self._is_logged_in():
+            return Account("login", "your Claude login")
+        if billing != "login" and (key := os.environ.get(_API_KEY)):
+            return Account("api_key", f"the API key in {_API_KEY}", {_API_KEY: key})
+        return Account("none", "not signed in")
+
+    @property
+    def fingerprint(self) -> object:
+        """Changes when the owner saves a key, or once `look_again` has seen a new login."""
+        key_file = self._home.api_key_file
+        return self._login, key_file.exists() and key_file.stat().st_mtime_ns
+
+    async def look_again(self) -> None:
+        self._login = await _login_status()
+
+    async def _is_logged_in(self) -> bool:
+        if self._login is None:
+            self._login = await _login_status()
+        return self._login.startswith("{") and bool(json.loads(self._login).get("loggedIn"))
+
+
+async def _login_status() -> str:
+    pipe, nothing = asyncio.subprocess.PIPE, asyncio.subprocess.DEVNULL
+    cli = await asyncio.create_subprocess_exec(
+        cli_path(),
+        "auth",
+        "status",
+        stdin=nothing,
+        stdout=pipe,
+        stderr=nothing,
+        env=base_environment(),
+        cwd="/",
+    )
+    try:
+        async with asyncio.timeout(20):
+            return (await cli.communicate())[0].decode()
+    except TimeoutError:
+        return ""  # A locked keychain can hang it.
+    finally:
+        if cli.returncode is None:
+            cli.kill()

@@ -1,0 +1,170 @@
+"""Carries out a run with the Claude CLI."""
+
+import asyncio
+import contextlib
+import functools
+import hashlib
+import logging
+import secrets
+import shutil
+import tempfile
+import uuid
+from collections.abc import Callable
+from pathlib import Path
+
+import claude_agent_sdk as sdk
+
+from may_runner.claude import processes
+from may_runner.claude.account import Accounts, base_environment
+from may_runner.claude.budget import Budget
+from may_runner.claude.ledger import Ledger
+from may_runner.claude.options import Launch, sdk_options
+from may_runner.claude.run import LimitReached, Run, RunFailed, Unavailable
+from may_runner.claude.transcript import AllowanceSpent, Transcript, quoted
+from may_runner.disk import write_atomically
+from may_runner.home import Home
+from may_schema.events import NewEvent
+
+_GRACE_SECONDS = 1.5
+_log = logging.getLogger(__name__)
+
+
+class _SessionGone(Exception):
+    """The session that was to be resumed cannot be loaded."""
+
+
+class Claude:
+    def __init__(self, home: Home, accounts: Accounts, record: Callable[[NewEvent], None]) -> None:
+        self.accounts = accounts
+        self._home = home
+        self._record = record
+        self._ledger = Ledger(home)
+        self._budget = Budget(home, self._ledger)
+        self._home_mark = hashlib.sha256(bytes(home.root)).hexdigest()[:12]
+        self._closing: set[asyncio.Task[None]] = set()
+
+    def clear_up_after_crash(self) -> None:
+        processes.kill_marked(self._home_mark)
+        for run_id in self._ledger.unended():
+            self._end(run_id, "killed", None)
+
+    async def close(self) -> None:
+        await asyncio.gather(*self._closing)
+
+    async def run(self, run: Run) -> str:
+        """The model's last message. Raises RunFailed or Unavailable."""
+        while True:
+            try:
+                async with self._budget.allowance(run) as budget_usd:
+                    return await self._launch(run, budget_usd)
+            except _SessionGone:
+                assert run.session_file
+                run.session_file.unlink()
+            except AllowanceSpent:
+                self._budget.left(run)
+                # Neither cap is reached: other runs were holding the rest.
+                if not run.session_file:
+                    raise LimitReached("it used up what was left of today's budget") from None
+
+    async def _launch(self, run: Run, budget_usd: float) -> str:
+        account = await self.accounts.current()
+        if account.kind == "none":
+            raise Unavailable("sign_in")
+        run_id = secrets.token_hex(8)
+        session, resume = _session(run)
+        launch = Launch(
+            mark=f"{self._home_mark}-{run_id}",
+            environment=base_environment() | account.variables | {"TZ": self._home.settings.owner.timezone},
+            # A short path, since the sandbox makes sockets in it.
+            scratch=Path(tempfile.mkdtemp(prefix="may-", dir="/tmp")).resolve(),
+            budget_usd=budget_usd,
+            session=session,
+            resume=resume,
+        )
+        self._ledger.start(run_id, run, session)
+        transcript = Transcript(run, functools.partial(self._ledger.estimate, run_id))
+        client = sdk.ClaudeSDKClient(sdk_options(run, launch))
+        ending = "stopped"
+        try:
+            answer = await _converse(client, run, transcript, resume)
+            ending = "answered"
+            return answer
+        except Exception as error:
+            ending = error.reason if isinstance(error, Unavailable) else "failed"
+            raise
+        finally:
+            await self._wind_up(client, launch, transcript, run_id, ending)
+
+    async def _wind_up(
+        self, client: sdk.ClaudeSDKClient, launch: Launch, transcript: Transcript, run_id: str, ending: str
+    ) -> None:
+        try:
+            if transcript.began and transcript.result is None:
+                await _interrupt(client, transcript)
+        finally:
+            self._end(run_id, ending, transcript.result.total_cost_usd if transcript.result else None)
+            closing = asyncio.create_task(_close(client, launch))
+            self._closing.add(closing)
+            closing.add_done_callback(self._closing.discard)
+        # A quick answer need not wait. A session must be saved, and its folder still, before either is read.
+        if launch.session:
+            await asyncio.shield(closing)
+
+    def _end(self, run_id: str, ending: str, session_usd: float | None) -> None:
+        row = self._ledger.end(run_id, ending, session_usd)
+        if row["cost_usd"] or row["input_tokens"]:
+            estimated = " (estimated)" if row["session_usd"] is None else ""
+            detail = f"{row['purpose']} on {row['model']}: {ending}, ${row['cost_usd']:.4f}{estimated}"
+            _log.info("Job %s: %s", row["job_id"], detail)
+            self._record(
+                NewEvent(
+                    key=run_id, action="run", detail=detail, job_id=row["job_id"], cost_usd=row["cost_usd"]
+                )
+            )
+
+
+def _session(run: Run) -> tuple[str | None, bool]:
+    """Its id, and whether it began in an earlier run."""
+    if run.session_file is None:
+        return None, False
+    existed = run.session_file.exists()
+    if not existed:
+        write_atomically(run.session_file, str(uuid.uuid4()))
+    return run.session_file.read_text("utf-8"), existed
+
+
+async def _converse(client: sdk.ClaudeSDKClient, run: Run, transcript: Transcript, resume: bool) -> str:
+    try:
+        async with asyncio.timeout(run.profile.timeout_seconds):
+            await client.connect()
+            await client.query(run.prompt)
+            async for message in client.receive_response():
+                transcript.follow(message)
+    except TimeoutError:
+        transcript.raise_if_unavailable()
+        setting = f"`timeout_seconds` under `[{run.purpose}]` in may.toml"
+        raise LimitReached(
+            f"it ran out of time after {run.profile.timeout_seconds} seconds ({setting})"
+        ) from None
+    except Exception as error:  # The SDK raises plain Exceptions too.
+        if resume and isinstance(error, sdk.ResultError) and not transcript.began:
+            raise _SessionGone from None
+        raise RunFailed(f"the Claude CLI stopped unexpectedly: {quoted(error)}") from error
+    return transcript.answer()
+
+
+async def _interrupt(client: sdk.ClaudeSDKClient, transcript: Transcript) -> None:
+    """Unlike a kill, this makes the CLI report what it has spent."""
+    with contextlib.suppress(Exception):
+        async with asyncio.timeout(_GRACE_SECONDS):
+            await client.interrupt()
+            async for message in client.receive_response():
+                transcript.follow(message)
+
+
+async def _close(client: sdk.ClaudeSDKClient, launch: Launch) -> None:
+    leaving = asyncio.create_task(client.disconnect())
+    await asyncio.wait([leaving], timeout=_GRACE_SECONDS)
+    await asyncio.to_thread(processes.kill_marked, launch.mark)
+    await asyncio.gather(leaving, return_exceptions=True)
+    shutil.rmtree(launch.scratch, ignore_errors=True)

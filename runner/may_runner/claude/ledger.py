@@ -1,0 +1,98 @@
+"""What each run cost. A row is written as the run starts and kept current, so a killed run counts too."""
+
+import sqlite3
+import time
+from datetime import datetime, timedelta
+
+from may_runner.claude.run import Run
+from may_runner.home import Home
+
+_SCHEMA = """
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = NORMAL;
+CREATE TABLE IF NOT EXISTS runs (
+  id TEXT PRIMARY KEY,
+  started_at REAL NOT NULL,
+  job_id INTEGER NOT NULL,
+  job_key TEXT NOT NULL,
+  round INTEGER NOT NULL,
+  purpose TEXT NOT NULL,
+  model TEXT NOT NULL,
+  session TEXT,
+  ending TEXT,
+  input_tokens INTEGER NOT NULL DEFAULT 0,
+  output_tokens INTEGER NOT NULL DEFAULT 0,
+  cost_usd REAL NOT NULL DEFAULT 0,
+  -- The CLI's own figure, which is cumulative over a session. NULL means that cost_usd is an estimate.
+  session_usd REAL
+);
+CREATE INDEX IF NOT EXISTS runs_by_time ON runs (started_at);
+CREATE INDEX IF NOT EXISTS runs_by_job ON runs (job_key);
+"""
+
+
+class Ledger:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        home.runner_state.mkdir(parents=True, exist_ok=True)
+        self._database = sqlite3.connect(home.runner_state / "ledger.db", isolation_level=None)
+        self._database.row_factory = sqlite3.Row
+        self._database.executescript(_SCHEMA)
+
+    def start(self, run_id: str, run: Run, session: str | None) -> None:
+        self._database.execute(
+            "INSERT INTO runs (id, started_at, job_id, job_key, round, purpose, model, session)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            [
+                run_id,
+                time.time(),
+                run.job.id,
+                run.job.key,
+                run.job.round,
+                run.purpose,
+                run.profile.model,
+                session,
+            ],
+        )
+
+    def estimate(self, run_id: str, input_tokens: int, output_tokens: int, cost_usd: float) -> None:
+        self._database.execute(
+            "UPDATE runs SET input_tokens = ?, output_tokens = ?, cost_usd = ? WHERE id = ?",
+            [input_tokens, output_tokens, cost_usd, run_id],
+        )
+
+    def end(self, run_id: str, ending: str, session_usd: float | None = None) -> sqlite3.Row:
+        if session_usd is not None:
+            earlier = self._sum(
+                "SELECT max(earlier.session_usd) FROM runs JOIN runs earlier USING (job_key, session)"
+                " WHERE runs.id = ?",
+                run_id,
+            )
+            # A total below the last one means that the CLI did not carry that over.
+            cost = session_usd - earlier if session_usd >= earlier else session_usd
+            self._database.execute(
+                "UPDATE runs SET cost_usd = ?, session_usd = ? WHERE id = ?", [cost, session_usd, run_id]
+            )
+        rows: list[sqlite3.Row] = self._database.execute(
+            "UPDATE runs SET ending = ? WHERE id = ? RETURNING *", [ending, run_id]
+        ).fetchall()
+        return rows[0]
+
+    def unended(self) -> list[str]:
+        return [row["id"] for row in self._database.execute("SELECT id FROM runs WHERE ending IS NULL")]
+
+    def spent_on(self, run: Run) -> float:
+        query = "SELECT sum(cost_usd) FROM runs WHERE job_key = ? AND round = ? AND purpose = ?"
+        return self._sum(query, run.job.key, run.job.round, run.purpose)
+
+    def spent_today(self) -> float:
+        """By runs that have ended."""
+        query = "SELECT sum(cost_usd) FROM runs WHERE started_at >= ? AND ending IS NOT NULL"
+        return self._sum(query, self.midnight(0).timestamp())
+
+    def midnight(self, days_ahead: int) -> datetime:
+        now = datetime.now(self._home.settings.owner.zone)
+        return now.replace(hour=0, minute=0, second=0, microsecond=0) + timedelta(days=days_ahead)
+
+    def _sum(self, query: str, *values: object) -> float:
+        return float(self._database.execute(query, values).fetchone()[0] or 0)

@@ -1,0 +1,111 @@
+"""A run, as options for the SDK."""
+
+import inspect
+import logging
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import claude_agent_sdk as sdk
+from pydantic import TypeAdapter
+from pydantic.json_schema import GenerateJsonSchema
+
+from may_runner.claude import guard, processes
+from may_runner.claude.account import cli_path
+from may_runner.claude.run import Run
+from may_runner.claude.sandbox import sandbox_settings
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Launch:
+    mark: str
+    environment: dict[str, str]
+    scratch: Path
+    """A temporary folder of this run's own."""
+    budget_usd: float
+    session: str | None
+    resume: bool
+
+
+def sdk_options(run: Run, launch: Launch) -> sdk.ClaudeAgentOptions:
+    # By file, since anyone on the computer can read a command line.
+    system_prompt = launch.scratch / "system.md"
+    system_prompt.write_text(run.system_prompt, "utf-8")
+    return sdk.ClaudeAgentOptions(
+        cli_path=Path(__file__).with_name("launch"),
+        env=_environment(run, launch),
+        cwd=run.access.cwd,
+        system_prompt={"type": "file", "path": str(system_prompt)},
+        model=run.profile.model,
+        max_turns=run.profile.max_turns,
+        max_budget_usd=launch.budget_usd,
+        resume=launch.session if launch.resume else None,
+        session_id=None if launch.resume else launch.session,
+        extra_args={"system-prompt-snapshot": "off"} if launch.session else {"no-session-persistence": None},
+        tools=list(run.access.built_in_tools),
+        mcp_servers={"may": sdk.create_sdk_mcp_server("may", tools=[*map(_sdk_tool, run.tools)])}
+        if run.tools
+        else {},
+        # With no allow rules, a call that the hook fails to grant is refused.
+        permission_mode="dontAsk",
+        hooks={"PreToolUse": [_guard_hook(run)]},
+        sandbox=sandbox_settings(run.access, launch.scratch) if "Bash" in run.access.built_in_tools else None,
+        # Otherwise the folder's hooks and MCP servers would run, and "@path" or "/clear" would be obeyed.
+        setting_sources=[],
+        strict_mcp_config=True,
+        verbatim_prompts=True,
+        include_partial_messages=True,
+        max_buffer_size=100_000_000,
+        stderr=lambda line: _log.warning("Claude CLI: %s", line),
+    )
+
+
+def _environment(run: Run, launch: Launch) -> dict[str, str]:
+    for_cli = launch.environment | {
+        processes.MARK: launch.mark,
+        "CLAUDE_CODE_TMPDIR": str(launch.scratch),
+        "MCP_TOOL_TIMEOUT": str(run.profile.timeout_seconds * 1000),
+    }
+    return for_cli | {
+        "MAY_WARDEN_PYTHON": sys.executable,
+        "MAY_WARDEN_CLI": str(cli_path()),
+        "MAY_WARDEN_RUNNER": str(os.getpid()),
+        "MAY_WARDEN_KEEP": " ".join(for_cli),
+    }
+
+
+def _guard_hook(run: Run) -> sdk.HookMatcher:
+    own_tools = {f"mcp__may__{tool.__name__}" for tool in run.tools}
+
+    async def decide(call: Any, tool_use_id: str | None, context: sdk.HookContext) -> Any:
+        try:
+            guard.check(run.access, own_tools, call["tool_name"], call["tool_input"])
+            decision = {"permissionDecision": "allow"}
+        except Exception as error:  # Any at all: if a hook raises, the CLI runs read-only calls regardless.
+            _log.info("Job %s: refused %s. %s", run.job.id, call.get("tool_name"), error)
+            decision = {"permissionDecision": "deny", "permissionDecisionReason": str(error)}
+        return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}
+
+    return sdk.HookMatcher(hooks=[decide], on_failure="block")
+
+
+class _UntitledSchema(GenerateJsonSchema):
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False  # Titles repeat the names, in every request.
+
+
+def _sdk_tool(tool: Any) -> sdk.SdkMcpTool[Any]:
+    adapter: TypeAdapter[Any] = TypeAdapter(tool)
+
+    async def call(arguments: dict[str, Any]) -> dict[str, Any]:
+        # The SDK hands an exception's text to the model as the tool's error.
+        return {"content": [{"type": "text", "text": await adapter.validate_python(arguments)}]}
+
+    description = " ".join((inspect.getdoc(tool) or "").split())
+    return sdk.SdkMcpTool(
+        tool.__name__, description, adapter.json_schema(schema_generator=_UntitledSchema), call
+    )

@@ -1,0 +1,49 @@
+"""What a run is, and the ways in which it can end without an answer."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+from may_runner.claude.guard import Access
+from may_runner.settings import Profile
+from may_schema.jobs import Job, WaitReason
+from may_schema.status import WAITING_FOR
+
+Purpose = Literal["triage", "execution", "research"]
+Tool = Callable[..., Awaitable[str]]
+"""Its name, docstring and annotations are what the model sees."""
+
+
+@dataclass(frozen=True)
+class Run:
+    purpose: Purpose
+    job: Job
+    profile: Profile
+    system_prompt: str
+    prompt: str
+    access: Access
+    tools: Sequence[Tool] = ()
+    session_file: Path | None = None
+    """Where to keep the session's id, if an interrupted run should resume."""
+    on_text: Callable[[str], None] = lambda text: None
+    """Gets the reply so far, as it grows."""
+
+
+class RunFailed(Exception):
+    """Its text finishes the sentence "I couldn't finish this: ..."."""
+
+
+class LimitReached(RunFailed):
+    """Time, turns or money ran out."""
+
+
+class Unavailable(Exception):
+    """Claude can't be used for now, through no fault of the job."""
+
+    def __init__(self, reason: WaitReason, detail: str = "", until: datetime | None = None) -> None:
+        super().__init__(f"{WAITING_FOR[reason]}. {detail}".strip())
+        self.reason = reason
+        self.detail = detail
+        self.until = until

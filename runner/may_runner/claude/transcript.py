@@ -1,0 +1,112 @@
+"""Follows the CLI's output, and says what it amounts to."""
+
+from collections import Counter
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Any
+
+import claude_agent_sdk as sdk
+
+from may_runner.claude.run import LimitReached, Run, RunFailed, Unavailable
+from may_schema.jobs import WaitReason
+
+# For a run that is killed before it reports its cost. These are Opus-class prices, to err high.
+_USD_PER_MILLION_TOKENS = {
+    "input_tokens": 5.0,
+    "cache_creation_input_tokens": 6.25,
+    "cache_read_input_tokens": 0.5,
+    "output_tokens": 25.0,
+}
+_WAIT_REASONS: dict[str | None, WaitReason] = {
+    "authentication_failed": "sign_in",
+    "billing_error": "billing",
+    "rate_limit": "usage_limit",
+    "server_error": "outage",
+    "overloaded": "outage",
+}
+
+
+class AllowanceSpent(Exception):
+    """The CLI stopped at the budget that it was given."""
+
+
+class Transcript:
+    def __init__(self, run: Run, on_usage: Callable[[int, int, float], None]) -> None:
+        self._run = run
+        self._on_usage = on_usage
+        self.began = False
+        self.result: sdk.ResultMessage | None = None
+        self._text = ""
+        self._latest_words = ""
+        self._turn_ended = False
+        self._error: str | None = None
+        self._resets_at: datetime | None = None
+        self._earlier_calls: Counter[str] = Counter()
+        self._this_call: dict[str, int] = {}
+
+    def follow(self, message: sdk.Message) -> None:
+        match message:
+            case sdk.StreamEvent():
+                self._follow_stream(message.event)
+            case sdk.SystemMessage(subtype="init"):
+                self.began = True
+            case sdk.SystemMessage(subtype="api_retry"):
+                self._error = (
+                    message.data.get("error") if message.data.get("error_status") else "server_error"
+                )
+            case sdk.AssistantMessage(error=str(error)):
+                self._error = error
+            case sdk.RateLimitEvent(
+                rate_limit_info=sdk.RateLimitInfo(status="rejected", resets_at=int(moment))
+            ):
+                self._resets_at = datetime.fromtimestamp(moment, UTC)
+            case sdk.ResultMessage():
+                self.result = message
+
+    def _follow_stream(self, event: dict[str, Any]) -> None:
+        match event:
+            case {"type": "message_start", "message": {"usage": usage}}:
+                self._earlier_calls.update(self._this_call)
+                self._text, self._error, self._turn_ended, self._this_call = "", None, False, {}
+                self._count(usage)
+            case {"type": "content_block_delta", "delta": {"type": "text_delta", "text": text}}:
+                self._text += text
+                self._latest_words = self._text.strip() or self._latest_words
+                self._run.on_text(self._text)
+            case {"type": "message_delta", "delta": delta, "usage": usage}:
+                self._turn_ended = delta.get("stop_reason") == "end_turn"
+                self._count(usage)
+
+    def _count(self, usage: dict[str, Any]) -> None:
+        self._this_call |= {kind: usage[kind] for kind in _USD_PER_MILLION_TOKENS if usage.get(kind)}
+        tokens = self._earlier_calls + Counter(self._this_call)
+        usd = sum(count * _USD_PER_MILLION_TOKENS[kind] for kind, count in tokens.items()) / 1e6
+        self._on_usage(tokens.total() - tokens["output_tokens"], tokens["output_tokens"], usd)
+
+    def raise_if_unavailable(self, detail: str = "") -> None:
+        if self._error in _WAIT_REASONS:
+            raise Unavailable(_WAIT_REASONS[self._error], detail, self._resets_at)
+
+    def answer(self) -> str:
+        result = self.result
+        if result is None:
+            raise RunFailed("the Claude CLI stopped without a result")
+        if not result.is_error:
+            if answer := (result.result or "").strip() or self._latest_words:
+                return answer
+            raise RunFailed("Claude gave an empty answer")
+        if result.subtype == "error_max_budget_usd":
+            if self._turn_ended and self._text.strip():
+                return self._text.strip()  # The call that crossed the line had finished, and is paid for.
+            raise AllowanceSpent
+        if result.subtype == "error_max_turns":
+            setting = f"`max_turns` under `[{self._run.purpose}]` in may.toml"
+            raise LimitReached(f"it used all its {self._run.profile.max_turns} turns ({setting})")
+        # An API error arrives as a "success" whose text is the error.
+        detail = result.result or "; ".join(result.errors or [result.subtype])
+        self.raise_if_unavailable(detail)
+        raise RunFailed(f"Claude reported an error: {quoted(detail)}")
+
+
+def quoted(detail: object) -> str:
+    return "`" + " ".join(str(detail).replace("`", "'").split())[:400] + "`"

@@ -1,0 +1,44 @@
+"""The process between the runner and each CLI.
+
+It does two things that the SDK cannot: it gives the CLI only the listed environment, and it
+kills the CLI and all that it started if the runner dies. Left alone, the CLI would keep spending.
+"""
+
+import os
+import signal
+import sys
+import time
+
+_SET_BY_THE_SDK = (
+    "CLAUDE_CODE_ENTRYPOINT",
+    "CLAUDE_AGENT_SDK_VERSION",
+    "CLAUDE_CODE_SDK_READS_SESSION_STATE",
+)
+
+
+def _main() -> int:
+    os.setsid()  # Out of reach of the terminal's Ctrl-C, and of a kill of the runner's group.
+    runner, program = int(os.environ["MAY_WARDEN_RUNNER"]), os.environ["MAY_WARDEN_CLI"]
+    names = (*os.environ["MAY_WARDEN_KEEP"].split(), *_SET_BY_THE_SDK)
+    told_to_stop: list[int] = []
+    signal.signal(signal.SIGTERM, lambda number, _: told_to_stop.append(number))
+    cli = os.posix_spawn(
+        program, [program, *sys.argv[1:]], {k: os.environ[k] for k in names if k in os.environ}
+    )
+
+    while True:
+        ended, status = os.waitpid(cli, os.WNOHANG)
+        if told_to_stop or os.getppid() != runner:
+            if not ended:
+                os.kill(cli, signal.SIGSTOP)  # Stops the spending now, and keeps its children findable.
+            from may_runner.claude import processes  # Imported late: every run waits for this process.
+
+            processes.kill_marked(os.environ[processes.MARK])
+            return 1
+        if ended:
+            return os.waitstatus_to_exitcode(status)
+        time.sleep(0.05)
+
+
+if __name__ == "__main__":
+    sys.exit(_main())

@@ -1,0 +1,146 @@
+"""The `may-runner` command. Each command imports what it needs when it runs, so that starting is quick."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from may_runner.errors import MayError
+from may_schema import VERSION
+
+_Json = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
+_Port = Annotated[
+    int | None,
+    typer.Option(min=0, max=65535, metavar="N", help="Instead of edge.port in may.toml; 0 picks a free one."),
+]
+_TakeOver = Annotated[bool, typer.Option("--take-over", help="Replace another home that runs this edge.")]
+
+# Plain help: loading rich for it would double the time that it takes.
+_app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+
+
+def main() -> None:
+    try:
+        _app()
+    except MayError as error:
+        sys.exit(str(error))
+    except OSError as error:
+        sys.exit(
+            f"{error.filename or 'May'}: {error.strerror or error}. Check its permissions and the free space."
+        )
+
+
+@_app.callback(invoke_without_command=True)
+def _default(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """May, an AI chief of staff. With no command, this is `up`. Her home is $MAY_HOME, or ~/May."""
+    if version:
+        print(VERSION)
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        _up()
+
+
+@_app.command("up")
+def _up(port: _Port = None, take_over: _TakeOver = False) -> None:
+    """Start May, setting up a home if there is none."""
+    from may_runner.cli import serve
+
+    serve.up(port, take_over)
+
+
+@_app.command("edge")
+def _edge(port: _Port = None) -> None:
+    """Start only the embedded edge, which keeps the messages."""
+    from may_runner.cli import serve
+
+    serve.edge(port)
+
+
+@_app.command("run")
+def _run(take_over: _TakeOver = False) -> None:
+    """Start only the runner, which answers them."""
+    from may_runner.cli import serve
+
+    serve.run(take_over)
+
+
+@_app.command("init")
+def _init(
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing.")] = False,
+    name: Annotated[str, typer.Option(help="Your name.")] = "",
+    email: Annotated[str, typer.Option(help="Your mail address.")] = "",
+    timezone: Annotated[str, typer.Option(help="Like America/Chicago. Default: this computer's.")] = "",
+) -> None:
+    """Create the home and its starter files. Never overwrites."""
+    from may_runner.cli import prepare
+
+    prepare.init(yes, name, email, timezone)
+
+
+@_app.command("login")
+def _login(
+    api_key: Annotated[bool, typer.Option("--api-key", help="Save an Anthropic API key instead.")] = False,
+) -> None:
+    """Sign in to Claude, through the Claude CLI's own sign-in."""
+    from may_runner.cli import prepare
+
+    prepare.save_api_key() if api_key else prepare.login()
+
+
+@_app.command("ask")
+def _ask(
+    text: Annotated[str, typer.Argument(help="The message, or - to read it from standard input.")],
+    no_wait: Annotated[bool, typer.Option("--no-wait", help="Send it and return.")] = False,
+    as_json: _Json = False,
+) -> None:
+    """Write to May and print her final answer."""
+    from may_runner.cli import ask
+
+    ask.ask(sys.stdin.read() if text == "-" else text, wait=not no_wait, as_json=as_json)
+
+
+@_app.command("pair")
+def _pair(as_json: _Json = False) -> None:
+    """Print the app's link and a new pairing code."""
+    from may_runner.cli import devices
+
+    devices.pair(as_json)
+
+
+@_app.command("devices")
+def _devices(as_json: _Json = False) -> None:
+    """List the paired devices."""
+    from may_runner.cli import devices
+
+    devices.show(as_json)
+
+
+@_app.command("revoke")
+def _revoke(device_id: Annotated[int, typer.Argument(min=0, help="From `devices`.")]) -> None:
+    """Sign a device out for good."""
+    from may_runner.cli import devices
+
+    devices.revoke(device_id)
+
+
+@_app.command("status")
+def _status(as_json: _Json = False) -> None:
+    """Show the edge, the runner, the queue and today's spend."""
+    from may_runner.cli import report
+
+    report.status(as_json)
+
+
+@_app.command("logs")
+def _logs(
+    lines: Annotated[int, typer.Option("--lines", "-n", min=1, help="How many of the latest.")] = 50,
+    follow: Annotated[bool, typer.Option("--follow", "-f", help="Keep printing new lines.")] = False,
+    as_json: _Json = False,
+) -> None:
+    """Show what May has been doing on this computer."""
+    from may_runner.cli import report
+
+    report.logs(lines, follow, as_json)

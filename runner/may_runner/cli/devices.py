@@ -1,0 +1,56 @@
+"""`pair`, `devices` and `revoke`."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from may_runner.cli.output import print_facts, print_json
+from may_runner.home import Home, command, home_root
+from may_runner.inbox.client import EdgeClient
+from may_schema.devices import Devices, PairingCode
+
+_Answer = TypeVar("_Answer")
+
+
+def _with_edge(call: Callable[[EdgeClient], Awaitable[_Answer]]) -> _Answer:
+    async def connected() -> _Answer:
+        async with EdgeClient(Home(home_root())) as edge:
+            return await call(edge)
+
+    return asyncio.run(connected())
+
+
+async def pairing_facts(edge: EdgeClient) -> dict[str, str]:
+    pairing = await edge.post("/api/pair/code", None, PairingCode)
+    return {
+        "Open": edge.url,
+        "Pairing code": f"{pairing.code}  (one use, {pairing.expires_in_minutes} minutes)",
+    }
+
+
+async def _pairing_json(edge: EdgeClient) -> dict[str, str]:
+    return {"url": edge.url, "code": (await edge.post("/api/pair/code", None, PairingCode)).code}
+
+
+def pair(as_json: bool) -> None:
+    if as_json:
+        print_json(_with_edge(_pairing_json))
+    else:
+        print_facts(_with_edge(pairing_facts))
+
+
+def show(as_json: bool) -> None:
+    devices = _with_edge(lambda edge: edge.get("/api/devices", Devices)).devices
+    if as_json:
+        print_json([device.model_dump(mode="json") for device in devices])
+    elif devices:
+        print_facts(
+            {str(each.id): f"{each.name}, paired {each.paired_at.astimezone():%Y-%m-%d}" for each in devices}
+        )
+    else:
+        print(f"No device is paired. Get a code with `{command('pair')}`.")
+
+
+def revoke(device_id: int) -> None:
+    _with_edge(lambda edge: edge.request("DELETE", f"/api/devices/{device_id}"))
+    print(f"Device {device_id} is signed out.")

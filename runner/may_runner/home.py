@@ -1,0 +1,107 @@
+"""The owner's folder: where things are in it, and its settings as they are now."""
+
+import logging
+import os
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+from may_runner.errors import MayError
+from may_runner.settings import Settings, read_settings
+
+_DEFAULT_ROOT = "~/May"
+# No setting opens these to a run.
+_CREDENTIAL_FOLDERS = (
+    *(".ssh", ".gnupg", ".aws", ".claude", ".claude.json", ".wrangler", ".config/.wrangler", ".config/gh"),
+    *("Library/Keychains", "Library/Preferences/.wrangler"),
+)
+_log = logging.getLogger(__name__)
+
+
+def home_root() -> Path:
+    return Path(os.environ.get("MAY_HOME") or _DEFAULT_ROOT).expanduser().resolve()
+
+
+class Home:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.settings_file = root / "may.toml"
+        self.secrets = root / "secrets"
+        self.runner_token_file = self.secrets / "runner-token"
+        self.api_key_file = self.secrets / "anthropic-api-key"
+        if not self.settings_file.exists():
+            raise MayError(f"There is no home at {root}. Create it with `{command('init')}`.")
+        self.settings = read_settings(self.settings_file)
+        self.settings_fault: str | None = None
+        self.brain = self._path(self.settings.paths.brain)
+        self.system = self._path(self.settings.paths.system)
+        self.logs = self.system / "logs"
+        self.work = self.system / "work"
+        self.runner_state = self.system / "runner"
+        self.edge_state = self.system / "edge"
+        self.edge_url_file = self.edge_state / "url"
+        self._check_folders(self.settings)
+
+    def reload_settings(self) -> None:
+        """A faulty edit leaves the last good settings in force."""
+        try:
+            settings = read_settings(self.settings_file)
+            self._check_folders(settings)
+        except (MayError, OSError) as error:
+            if self.settings_fault != str(error):
+                _log.warning("Keeping the last good settings. %s", error)
+            self.settings_fault = str(error)
+        else:
+            self.settings, self.settings_fault = settings, None
+
+    def _path(self, typed: str) -> Path:
+        return (self.root / os.path.expanduser(typed)).resolve()  # noqa: PTH111 - keeps an unknown ~user as text
+
+    @property
+    def folders(self) -> list[Path]:
+        return [self._path(typed) for typed in self.settings.folders.read]
+
+    @property
+    def closed_paths(self) -> list[Path]:
+        own = [self.secrets, self.settings_file, self.runner_state, self.edge_state]
+        config = [Path(value)] if (value := os.environ.get("CLAUDE_CONFIG_DIR")) else []
+        return [
+            path.resolve() for path in (*own, *config, *(Path.home() / name for name in _CREDENTIAL_FOLDERS))
+        ]
+
+    def _check_folders(self, settings: Settings) -> None:
+        for typed in settings.folders.read:
+            folder = self._path(typed)
+            for closed in self.closed_paths:
+                if closed.is_relative_to(folder) or folder.is_relative_to(closed):
+                    raise MayError(
+                        f'{self.settings_file}: folders.read has "{typed}", which would open {closed} to the '
+                        "model. Name only the folders that hold your documents."
+                    )
+
+    @property
+    def runner_token(self) -> str:
+        if not self.runner_token_file.exists():
+            raise MayError(f"{self.runner_token_file} is missing. Make a new one with `{command('init')}`.")
+        return self.runner_token_file.read_text("utf-8-sig").strip()
+
+    @property
+    def edge_url(self) -> str:
+        if self.settings.edge.url:
+            return self.settings.edge.url
+        if self.edge_url_file.exists():
+            return self.edge_url_file.read_text("utf-8")
+        return f"http://127.0.0.1:{self.settings.edge.port}"
+
+
+def command(arguments: str) -> str:
+    """A command line that works when pasted into a fresh terminal."""
+    installed = Path(sys.executable).with_name("may-runner")
+    on_path = shutil.which("may-runner")
+    is_on_path = on_path is not None and Path(on_path).resolve() == installed.resolve()
+    program = "may-runner" if is_on_path or not installed.exists() else shlex.quote(str(installed))
+    is_default_home = home_root() == Path(_DEFAULT_ROOT).expanduser().resolve()
+    return (
+        "" if is_default_home else f"MAY_HOME={shlex.quote(str(home_root()))} "
+    ) + f"{program} {arguments}"

@@ -1,0 +1,1 @@
+"""Taking jobs from the edge, and getting their results back to it."""

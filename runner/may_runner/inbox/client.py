@@ -1,0 +1,103 @@
+"""The edge, over HTTPS."""
+
+from pathlib import Path
+from typing import Any, Self, TypeVar
+from urllib.parse import urlsplit
+
+import httpx
+from pydantic import BaseModel, ValidationError
+
+from may_runner.disk import write_atomically
+from may_runner.errors import MayError
+from may_runner.home import Home, command
+from may_runner.settings import LOOPBACK_HOSTS
+from may_schema import VERSION
+from may_schema.messages import File
+
+_Model = TypeVar("_Model", bound=BaseModel)
+
+
+class EdgeDown(MayError):
+    """Worth trying again."""
+
+
+class EdgeRefused(MayError):
+    def __init__(self, code: str, text: str) -> None:
+        super().__init__(text)
+        self.code = code
+
+
+class EdgeClient:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        # Cloudflare turns away clients that do not name themselves.
+        self.headers = {"authorization": f"Bearer {home.runner_token}", "user-agent": f"may-runner/{VERSION}"}
+        self.is_local = urlsplit(home.edge_url).hostname in LOOPBACK_HOSTS
+        self._http = httpx.AsyncClient(headers=self.headers, timeout=20, trust_env=not self.is_local)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._http.aclose()
+
+    @property
+    def url(self) -> str:
+        return self._home.edge_url
+
+    async def get(self, path: str, answer: type[_Model], **query: int) -> _Model:
+        return self._parse(await self.request("GET", path, params=query), answer)
+
+    async def post(self, path: str, body: BaseModel | None, answer: type[_Model]) -> _Model:
+        return self._parse(await self.tell(path, body), answer)
+
+    async def tell(self, path: str, body: BaseModel | None) -> httpx.Response:
+        return await self.request("POST", path, json=body.model_dump(mode="json") if body else None)
+
+    async def upload(self, file: File, data: bytes) -> None:
+        await self.request("PUT", f"/api/runner/files/{file.id}", params={"name": file.name}, content=data)
+
+    async def download(self, file: File, folder: Path) -> Path:
+        path = folder / file.name
+        write_atomically(path, (await self.request("GET", f"/api/files/{file.id}")).content)
+        return path
+
+    async def request(self, method: str, path: str, **options: Any) -> httpx.Response:
+        try:
+            response = await self._http.request(method, self.url + path, **options)
+        except httpx.HTTPError as error:
+            raise self._down(type(error).__name__) from None
+        if response.is_success:
+            return response
+        try:
+            refusal = _Refusal.model_validate_json(response.content)
+        except ValidationError:  # A proxy or a hotel's login page is speaking.
+            raise self._down(f"HTTP {response.status_code}") from None
+        if response.is_server_error:
+            raise self._down(refusal.error)
+        if refusal.code == "unpaired":
+            refusal.error = (
+                f"The edge at {self.url} does not accept the token in {self._home.runner_token_file}. "
+                "It belongs to another home, or its RUNNER_TOKEN_SHA256 secret is not this token's hash."
+            )
+        raise EdgeRefused(refusal.code, refusal.error)
+
+    def _parse(self, response: httpx.Response, answer: type[_Model]) -> _Model:
+        try:
+            return answer.model_validate_json(response.content)
+        except ValidationError:
+            raise self._down("what answered is not May's edge") from None
+
+    def _down(self, cause: str) -> EdgeDown:
+        is_deployed = bool(self._home.settings.edge.url)
+        remedy = (
+            "Check the connection, and edge.url in may.toml."
+            if is_deployed
+            else f"Start it with `{command('up')}`."
+        )
+        return EdgeDown(f"The edge at {self.url} can't be reached ({cause}). {remedy}")
+
+
+class _Refusal(BaseModel):
+    code: str
+    error: str

@@ -1,0 +1,173 @@
+"""The claim loop: poll, start what was claimed, stop what was lost, sleep until rung."""
+
+import asyncio
+import contextlib
+import logging
+import secrets
+import socket
+from collections import Counter
+from dataclasses import dataclass
+
+from may_runner.claude.account import Accounts
+from may_runner.claude.adapter import Claude
+from may_runner.disk import write_atomically
+from may_runner.home import Home
+from may_runner.inbox.client import EdgeClient, EdgeDown, EdgeRefused
+from may_runner.inbox.line import Line
+from may_runner.inbox.spool import Spool
+from may_runner.work.phases import carry_out
+from may_runner.work.workspace import Services, Workspace
+from may_schema import PROTOCOL, limits
+from may_schema.jobs import Hello, Job, JobKind, Outcome, Poll, PollAnswer, Release, Result, Wait, WaitReason
+
+_WATCH_SECONDS = 3
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _Slot:
+    job: Job
+    task: asyncio.Task[Outcome]
+
+
+class Runner:
+    def __init__(self, home: Home, edge: EdgeClient, accounts: Accounts, *, take_over: bool = False) -> None:
+        self._home = home
+        self._edge = edge
+        self._take_over = take_over
+        self._boot = secrets.token_hex(8)
+        self._rung = asyncio.Event()
+        self._line = Line(edge)
+        self._spool = Spool(home.runner_state / "spool", edge, on_settled=self._rung.set)
+        self._claude = Claude(home, accounts, record=self._spool.add)
+        self._services = Services(home, edge, self._claude, record=self._spool.add)
+        self._slots: dict[str, _Slot] = {}
+        self._greeted = False
+        self._end_waits = False
+        self._waiting_for: set[WaitReason] = set()
+
+    async def run(self) -> None:
+        """Until cancelled, or until the edge refuses this runner."""
+        self._spool.resume()
+        self._claude.clear_up_after_crash()
+        helpers = [asyncio.create_task(self._line.listen(self._rung.set)), asyncio.create_task(self._watch())]
+        try:
+            await self._poll_for_ever()
+        finally:
+            await self._hand_jobs_back()
+            for helper in helpers:
+                helper.cancel()
+            await asyncio.gather(*helpers, return_exceptions=True)
+
+    async def _poll_for_ever(self) -> None:
+        failures = 0
+        while True:
+            self._rung.clear()
+            try:
+                pause = await self._poll()
+            except EdgeDown as error:
+                if not failures:
+                    _log.warning("%s Still trying.", error)
+                failures += 1
+                pause = min(0.25 * 2 ** min(failures, 10), limits.POLL_SECONDS)
+            else:
+                if failures:
+                    _log.info("The edge is back.")
+                    self._spool.hurry()
+                failures = 0
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._rung.wait(), pause)
+
+    async def _poll(self) -> float:
+        """Returns how long nothing more will be due."""
+        if not self._greeted:
+            await self._say_hello()
+        holding = [*self._slots, *self._spool.fences]
+        poll = Poll(boot=self._boot, wants=self._free_kinds(), holding=holding, end_waits=self._end_waits)
+        try:
+            answer = await self._edge.post("/api/runner/poll", poll, PollAnswer)
+        except EdgeRefused as refusal:
+            if refusal.code != "hello_first":
+                raise
+            self._greeted = False
+            return 0
+        self._end_waits &= not poll.end_waits
+        for fence in answer.lost:
+            await self._abandon(fence)
+        if answer.job:
+            self._start(answer.job)
+            return 0
+        if answer.next_in_seconds is None and not holding:
+            self._waiting_for.clear()
+        return min(answer.next_in_seconds or limits.POLL_SECONDS, limits.POLL_SECONDS)
+
+    async def _say_hello(self) -> None:
+        id_file = self._home.runner_state / "home-id"
+        if not id_file.exists():
+            write_atomically(id_file, secrets.token_hex(8))
+        hello = Hello(
+            protocol=PROTOCOL,
+            home=id_file.read_text("utf-8"),
+            boot=self._boot,
+            computer=socket.gethostname()[:100] or "this computer",
+            take_over=self._take_over,
+            holding=self._spool.fences,
+        )
+        await self._edge.tell("/api/runner/hello", hello)
+        self._greeted = True
+        _log.info("May is listening.")
+
+    def _free_kinds(self) -> list[JobKind]:
+        settings, busy = self._home.settings, Counter(slot.job.kind for slot in self._slots.values())
+        slots: dict[JobKind, int] = {"triage": settings.triage.slots, "execution": settings.execution.slots}
+        return [kind for kind, count in slots.items() if busy[kind] < count]
+
+    def _start(self, job: Job) -> None:
+        _log.info("Job %s: %s began.", job.id, job.kind)
+        self._home.reload_settings()
+        task = asyncio.create_task(self._work(job))
+        self._slots[job.fence] = _Slot(job, task)
+        task.add_done_callback(lambda _: self._report(job, task))
+
+    async def _work(self, job: Job) -> Outcome:
+        with self._line.drafts(job) as show:
+            return await carry_out(self._services, job, show)
+
+    def _report(self, job: Job, task: asyncio.Task[Outcome]) -> None:
+        """The job passes from its slot to the spool in one step, so no poll can leave it out."""
+        if self._slots.pop(job.fence, None) is None:
+            return
+        outcome = Release() if task.cancelled() else task.result()
+        self._spool.add(Result(fence=job.fence, outcome=outcome), Workspace(self._home, job).outbox)
+        if isinstance(outcome, Wait):
+            self._waiting_for.add(outcome.reason)
+
+    async def _abandon(self, fence: str) -> None:
+        if slot := self._slots.pop(fence, None):
+            _log.info("Job %s: stopped, since it was cancelled or claimed again.", slot.job.id)
+            slot.task.cancel()
+            await asyncio.wait([slot.task])
+
+    async def _watch(self) -> None:
+        """While a job waits, notice as soon as the owner has signed in or changed a setting."""
+        accounts = self._claude.accounts
+        before = self._home.settings, accounts.fingerprint
+        while True:
+            await asyncio.sleep(_WATCH_SECONDS)
+            if self._waiting_for:
+                self._home.reload_settings()
+            if self._waiting_for & {"sign_in", "billing"}:
+                await accounts.look_again()
+            now = self._home.settings, accounts.fingerprint
+            if now != before and self._waiting_for:
+                self._end_waits = True
+                self._rung.set()
+            before = now
+
+    async def _hand_jobs_back(self) -> None:
+        tasks = [slot.task for slot in self._slots.values()]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        await self._claude.close()
+        await self._spool.close(seconds=3)

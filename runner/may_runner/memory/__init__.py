@@ -1,0 +1,1 @@
+"""What May knows: plain files in the brain."""

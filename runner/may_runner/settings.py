@@ -1,0 +1,150 @@
+"""may.toml. Every key has a default, so the file holds only what differs."""
+
+import difflib
+import tomllib
+from pathlib import Path
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo, available_timezones
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic_core import ErrorDetails
+
+from may_runner.errors import MayError
+
+LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
+
+_Dollars = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+_Count = Annotated[int, Field(ge=1)]
+_Slots = Annotated[int, Field(ge=1, le=4)]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
+
+
+class Owner(_Table):
+    name: str = ""
+    email: Annotated[str, Field(pattern=r"^([^@\s]+@[^@\s]+)?$")] = ""
+    timezone: str = "UTC"
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, typed: str) -> str:
+        zones = {zone.lower(): zone for zone in available_timezones()}
+        wanted = typed.lower().replace(" ", "_")
+        if wanted in zones:
+            return zones[wanted]
+        near = [zone for zone in zones if zone.endswith(f"/{wanted}")] or difflib.get_close_matches(
+            wanted, zones
+        )
+        raise ValueError(
+            f'"{typed}" is not a time zone. Write one like "{zones[near[0]] if near else "America/Chicago"}"'
+        )
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+
+class Edge(_Table):
+    url: str = ""
+    """A deployed edge. Empty means the embedded one."""
+    port: Annotated[int, Field(ge=0, le=65535)] = 8787
+
+    @field_validator("url")
+    @classmethod
+    def _safe_for_the_token(cls, url: str) -> str:
+        parts = urlsplit(url)
+        is_safe = parts.scheme == "https" or (parts.scheme == "http" and parts.hostname in LOOPBACK_HOSTS)
+        if url and not (is_safe and parts.hostname and parts.port != 0):
+            raise ValueError('Write an https address, like "https://may.example.workers.dev"')
+        return parts.geturl().rstrip("/")
+
+
+class Claude(_Table):
+    billing: Literal["auto", "login", "api_key"] = "auto"
+
+
+class Profile(_Table):
+    """The limits of one kind of run."""
+
+    model: Annotated[str, Field(min_length=1)] = "sonnet"
+    timeout_seconds: _Count
+    max_turns: _Count
+    max_usd: _Dollars
+    """For one job, over all its tries."""
+
+
+class Triage(Profile):
+    timeout_seconds: _Count = 90
+    max_turns: _Count = 10
+    max_usd: _Dollars = 1.0
+    slots: _Slots = 2
+
+
+class Execution(Profile):
+    timeout_seconds: _Count = 1800
+    max_turns: _Count = 60
+    max_usd: _Dollars = 5.0
+    slots: _Slots = 2
+
+
+class Research(Profile):
+    timeout_seconds: _Count = 300
+    max_turns: _Count = 15
+    max_usd: _Dollars = 2.0
+
+
+class Budget(_Table):
+    daily_usd: _Dollars = 20.0
+    chat_reserve_percent: Annotated[int, Field(ge=0, le=90)] = 15
+
+
+class Folders(_Table):
+    read: list[Annotated[str, Field(min_length=1)]] = []
+
+
+class Paths(_Table):
+    brain: Annotated[str, Field(min_length=1)] = "brain"
+    system: Annotated[str, Field(min_length=1)] = "system"
+
+
+class Settings(_Table):
+    owner: Owner = Owner()
+    edge: Edge = Edge()
+    claude: Claude = Claude()
+    triage: Triage = Triage()
+    execution: Execution = Execution()
+    research: Research = Research()
+    budget: Budget = Budget()
+    folders: Folders = Folders()
+    paths: Paths = Paths()
+
+
+def read_settings(path: Path) -> Settings:
+    try:
+        return Settings.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
+    except UnicodeDecodeError:
+        raise MayError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        hint = 'Lines look like name = "text" or number = 5, with straight quotes.'
+        raise MayError(f"{path}: {error}. {hint}") from None
+    except ValidationError as error:
+        raise MayError(f"{path}: {explain(error)}") from None
+
+
+def explain(error: ValidationError) -> str:
+    return " ".join(map(_explain_one, error.errors()))
+
+
+def _explain_one(fault: ErrorDetails) -> str:
+    key = ".".join(map(str, fault["loc"]))
+    if fault["type"] == "string_pattern_mismatch":
+        return f'{key}: "{fault["input"]}" is not a mail address.'
+    if fault["type"] != "extra_forbidden":
+        return f"{key}: {fault['msg'].removeprefix('Value error, ')}."
+    tables = Settings().model_dump()
+    known = [*tables, *(f"{table}.{name}" for table, values in tables.items() for name in values)]
+    (nearest,) = difflib.get_close_matches(key.lower(), known, n=1, cutoff=0)
+    return f"{key} is not a setting. Did you mean {nearest}?"

@@ -1,0 +1,1 @@
+"""Getting a computer ready for May."""

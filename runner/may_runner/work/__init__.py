@@ -1,0 +1,1 @@
+"""Doing a job: the two phases, their tools and their folders."""

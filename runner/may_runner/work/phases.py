@@ -1,0 +1,169 @@
+"""Triage answers or hands off; execution does the work."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from datetime import datetime
+
+from may_runner import templates
+from may_runner.claude.guard import Access
+from may_runner.claude.run import LimitReached, Run, RunFailed, Tool, Unavailable
+from may_runner.claude.sandbox_check import sandbox_remedy
+from may_runner.claude.transcript import quoted
+from may_runner.disk import write_atomically
+from may_runner.home import command
+from may_runner.inbox.text import clean, fit
+from may_runner.memory.context import load_context
+from may_runner.memory.notebook import Notebook
+from may_runner.work import outbox
+from may_runner.work.tools import Tools
+from may_runner.work.workspace import Services, Workspace
+from may_schema import limits
+from may_schema.jobs import Answer, Failure, Handoff, Job, Outcome, Wait
+
+_READING_TOOLS = ["Read", "Grep", "Glob"]
+_log = logging.getLogger(__name__)
+
+
+async def carry_out(services: Services, job: Job, show_draft: Callable[[str], None]) -> Outcome:
+    """Whatever goes wrong, the job gets an outcome."""
+    try:
+        work = _Work(services, job, show_draft)
+        return await (work.triage() if job.kind == "triage" else work.execute())
+    except Unavailable as trouble:
+        _log.warning("Job %s: %s", job.id, trouble)
+        return await _wait(services, trouble)
+    except RunFailed as error:
+        _log.warning("Job %s: %s", job.id, error)
+        return Failure(reason=clean(str(error)), final=isinstance(error, LimitReached))
+    except Exception as error:
+        _log.exception("Job %s: %r", job.id, error)
+        return Failure(reason=clean(f"my runner hit an error: {quoted(error)}. `may-runner logs` has more"))
+
+
+async def _wait(services: Services, trouble: Unavailable) -> Wait:
+    text = templates.render(
+        f"says/{trouble.reason}.md",
+        account=await services.claude.accounts.current(),
+        command=command,
+        detail=trouble.detail,
+        until=trouble.until and trouble.until.astimezone(services.home.settings.owner.zone),
+    )
+    return Wait(reason=trouble.reason, text=text, until=trouble.until)
+
+
+class _Work:
+    def __init__(self, services: Services, job: Job, show_draft: Callable[[str], None]) -> None:
+        self._services = services
+        self._home = services.home
+        self._job = job
+        self._show_draft = show_draft
+        self._workspace = Workspace(self._home, job)
+        self._tools = Tools(services, job, self._workspace)
+        self._notebook = Notebook(self._home)
+        self._context = load_context(self._home)
+        self._faults = list(self._context.faults)
+        if self._home.settings_fault:
+            self._faults.append(f"I'm keeping my last good settings. {self._home.settings_fault}")
+
+    async def triage(self) -> Answer | Handoff:
+        tools = self._tools
+        try:
+            text = await self._run(_READING_TOOLS, tools.for_triage)
+        except (RunFailed, Unavailable) as error:
+            # A handoff that was already chosen stands; so does a request that proved too big.
+            if not tools.briefs and not isinstance(error, LimitReached):
+                raise
+            text = templates.render("says/ack.md")
+            tools.briefs = tools.briefs or [templates.render("prompts/unfinished_triage.md", reason=error)]
+        if not tools.briefs:
+            return await self._answer(text)
+        return Handoff(
+            text=fit(text),
+            classification=tools.classification,
+            instructions=fit("\n\n".join(tools.briefs)),
+            untrusted=self._workspace.untrusted,
+            cancels=tools.cancels,
+            notices=self._new_faults(),
+        )
+
+    async def execute(self) -> Answer:
+        self._workspace.outbox.mkdir(parents=True, exist_ok=True)
+        built_in = [*_READING_TOOLS, "Write", "Edit"]
+        if remedy := await asyncio.to_thread(sandbox_remedy):
+            self._faults.append(templates.render("says/no_sandbox.md", remedy=remedy))
+        else:
+            built_in.append("Bash")
+        return await self._answer(await self._run(built_in, self._tools.for_execution))
+
+    async def _run(self, built_in: list[str], tools: list[Tool]) -> str:
+        job, home, workspace, notes = self._job, self._home, self._workspace, self._notebook.untrusted_notes
+        is_execution = job.kind == "execution"
+        profile = home.settings.execution if is_execution else home.settings.triage
+        system_prompt = templates.render(
+            f"prompts/{job.kind}_system.md",
+            profile=profile,
+            limits=limits,
+            has_bash="Bash" in built_in,
+            brain=home.brain,
+            folders=home.folders,
+            files=self._context.files,
+            untrusted_notes=notes if notes.exists() else None,
+        )
+        prompt = templates.render(
+            "prompts/conversation.md",
+            job=job,
+            now=datetime.now(home.settings.owner.zone),
+            interrupted=workspace.session_file.exists(),
+            already_done=self._notebook.entries_by(job.key),
+        )
+        run = Run(
+            purpose=job.kind,
+            job=job,
+            profile=profile,
+            system_prompt=system_prompt,
+            prompt=prompt,
+            access=self._access(built_in),
+            tools=tools,
+            session_file=workspace.session_file if is_execution else None,
+            on_text=self._show_draft,
+        )
+        return await self._services.claude.run(run)
+
+    def _access(self, built_in: list[str]) -> Access:
+        home, workspace = self._home, self._workspace
+        documents = [workspace.desk, workspace.received, *home.folders]
+        return Access(
+            cwd=workspace.desk if self._job.kind == "execution" else home.brain,
+            built_in_tools=built_in,
+            readable=[*documents, home.brain, home.system / "state", home.logs / "decisions.md"],
+            closed=home.closed_paths,
+            untrusted=[self._notebook.untrusted_notes],
+            on_untrusted=workspace.mark_untrusted,
+            # Not the brain: nobody could tell whether a command had read an untrusted note.
+            readable_by_bash=documents,
+        )
+
+    async def _answer(self, text: str) -> Answer:
+        if fit(text) != clean(text):
+            self._keep_whole(text)
+            text = text[:5000] + "\n\n(That is the beginning. The whole answer is attached.)"
+        files, left_behind = await asyncio.to_thread(outbox.collect, self._workspace.outbox)
+        return Answer(
+            text=fit(text),
+            files=files,
+            untrusted=self._workspace.untrusted,
+            cancels=self._tools.cancels,
+            notices=[*left_behind, *self._new_faults()],
+        )
+
+    def _keep_whole(self, text: str) -> None:
+        folder = self._workspace.outbox
+        if folder.is_symlink():
+            folder.unlink()
+        write_atomically(folder / "Answer.md", clean(text))
+
+    def _new_faults(self) -> list[str]:
+        new = [fault for fault in self._faults if fault not in self._services.already_said][:5]
+        self._services.already_said.update(new)
+        return [fit(fault) for fault in new]

@@ -1,0 +1,42 @@
+"""What a job has to work with."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from may_runner.claude.adapter import Claude
+from may_runner.disk import write_atomically
+from may_runner.home import Home
+from may_runner.inbox.client import EdgeClient
+from may_schema.events import NewEvent
+from may_schema.jobs import Job
+
+
+@dataclass(frozen=True)
+class Services:
+    home: Home
+    edge: EdgeClient
+    claude: Claude
+    record: Callable[[NewEvent], None]
+    already_said: set[str] = field(default_factory=set)
+    """Notices about this computer, each given once per start."""
+
+
+class Workspace:
+    """A job's folder. It outlives a run, so a resumed one finds its work. Only the desk is the model's."""
+
+    def __init__(self, home: Home, job: Job) -> None:
+        self.root = home.work / f"{job.id}-{job.key}"
+        self.desk = self.root / "desk"
+        self.outbox = self.desk / "outbox"
+        self.received = self.root / "received"
+        self.session_file = self.root / "session"
+        self._untrusted_file = self.root / "untrusted"
+        self._began_untrusted = job.untrusted or any(message.untrusted for message in job.messages)
+
+    @property
+    def untrusted(self) -> bool:
+        """Whether any run of this job has read outside text."""
+        return self._began_untrusted or self._untrusted_file.exists()
+
+    def mark_untrusted(self) -> None:
+        write_atomically(self._untrusted_file, "")

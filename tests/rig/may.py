@@ -1,0 +1,101 @@
+"""The real `may-runner` command, with a home and an environment made from nothing."""
+
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import tomlkit
+
+from may_runner.setup import starter
+from rig.hosts import RUNNER_TOKEN
+from rig.support import kill_tree, wait_for
+
+PROGRAM = Path(sys.executable).with_name("may-runner")
+
+
+class May:
+    def __init__(self, folder, model):
+        self.user_folder = folder / "user"
+        self.user_folder.mkdir()
+        self.home = self.user_folder / "May"
+        self.brain = self.home / "brain"
+        self.environment = {
+            "HOME": str(self.user_folder),
+            "PATH": "/usr/bin:/bin",
+            "ANTHROPIC_API_KEY": "test-key",
+            "ANTHROPIC_BASE_URL": model.url,
+        }
+        self._output = folder / "output.log"
+        self._output.touch()
+        self._started = []
+
+    def create_home(self, edge_url=""):
+        starter.create_home(self.home, starter.describe_owner("Sample Owner", "", "America/Chicago"))
+        (self.home / "secrets/runner-token").write_text(RUNNER_TOKEN)
+        self.configure(edge={"url": edge_url})
+
+    def configure(self, **tables):
+        settings = tomlkit.parse((self.home / "may.toml").read_text())
+        for name, values in tables.items():
+            settings.setdefault(name, {}).update(values)
+        (self.home / "may.toml").write_text(settings.as_string())
+
+    def command(self, *arguments, stdin=""):
+        return subprocess.run(
+            [PROGRAM, *arguments],
+            env=self.environment,
+            input=stdin,
+            capture_output=True,
+            text=True,
+            timeout=90,
+        )
+
+    def json(self, *arguments):
+        done = self.command(*arguments, "--json")
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
+    def start(self, *arguments, until="May is listening"):
+        before = self.output().count(until)
+        with self._output.open("a") as output:
+            self.process = subprocess.Popen(
+                [PROGRAM, *(arguments or ["run"])],
+                env=self.environment,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+            )
+        self._started.append(self.process)
+        wait_for(lambda: self.output().count(until) > before or self.process.poll() is not None)
+        assert self.process.poll() is None, self.output()
+        return self.process
+
+    def output(self):
+        return self._output.read_text()
+
+    def descendants(self):
+        return psutil.Process(self.process.pid).children(recursive=True)
+
+    def kill(self):
+        """Only the runner itself, as a crash would."""
+        self.process.kill()
+        self.process.wait()
+
+    def interrupt(self):
+        self.process.send_signal(signal.SIGINT)
+        return self.process.wait(20)
+
+    def spooled(self):
+        return [json.loads(path.read_text()) for path in self.home.glob("system/runner/spool/*.json")]
+
+    def close(self):
+        for process in self._started:
+            process.terminate()
+            try:
+                process.wait(10)
+            finally:
+                kill_tree(process)

@@ -1,0 +1,12 @@
+import pytest
+
+from may_runner.home import Home
+from may_runner.setup import starter
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    root = tmp_path.resolve() / "May"
+    monkeypatch.setenv("HOME", str(root.parent))
+    starter.create_home(root, starter.describe_owner("Sample Owner", "", "UTC"))
+    return Home(root)
