@@ -1,0 +1,32 @@
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from rig import browser as browsing
+
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield browsing.launch(playwright)
+
+
+@pytest.fixture
+def page(browser):
+    """A phone. A script error or a breach of the page's policy fails the test."""
+    context = browser.new_context(**browsing.PHONE)
+    opened = context.new_page()
+    errors = []
+    opened.on("pageerror", errors.append)
+    opened.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))
+    yield opened
+    context.close()
+    assert errors == []
+
+
+@pytest.fixture
+def app(page, host):
+    browsing.pair(page, host.url, host.new_code())
+    expect(page.locator("#chat")).to_be_visible()
+    return page

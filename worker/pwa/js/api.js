@@ -1,0 +1,35 @@
+/**
+ * @typedef {"sent" | "working" | "parked" | "answered"} Receipt
+ * @typedef {{id: string, name: string, size: number}} Attachment
+ * @typedef {{id: number, role: string, kind: string, content: string, html: string | null, ts: string,
+ *   client_id: string | null, receipt: Receipt | null, files: Attachment[]}} Message
+ * @typedef {{messages: Message[], more: boolean}} Page
+ * @typedef {{runner: {online: boolean, last_seen: string | null}, trouble: string | null,
+ *   jobs: {id: number, status: string}[], receipts: Record<string, Receipt>}} Status
+ */
+
+/** The edge understood and said no, so sending the same again will not help. */
+export class Refusal extends Error {}
+
+/** This device is not, or no longer, paired. */
+export class Unpaired extends Error {}
+
+/**
+ * GET, or POST if there is a body. Any other error than the two above is worth a retry.
+ * @param {string} path
+ * @param {object} [body]
+ */
+export async function api(path, body) {
+  const post = {
+    method: "POST",
+    headers: { "content-type": "application/json" },
+    body: JSON.stringify(body),
+  };
+  const response = await fetch(`/api/${path}`, { ...(body && post), signal: AbortSignal.timeout(20_000) });
+  if (response.status === 204) return null;
+  const answer = await response.json();
+  if (response.ok) return answer;
+  if (answer.code === "unpaired") throw new Unpaired(answer.error);
+  if (response.status >= 500 || answer.code === "too_fast") throw new Error(answer.error);
+  throw new Refusal(answer.error);
+}

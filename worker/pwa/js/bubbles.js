@@ -1,0 +1,67 @@
+import { element } from "./dom.js";
+import { clockTime } from "./time.js";
+
+const RECEIPTS = { sent: "Sent", working: "Working…", answered: "Answered", parked: "Not answered" };
+
+/** @param {import("./api.js").Message} message */
+export function messageNode(message) {
+  const bubble =
+    message.html === null ? element("div", "bubble", message.content) : markdownBubble(message.html);
+  const meta = element("p", "meta", clockTime(message.ts));
+  const className = `message ${message.role === "owner" ? "owner" : `may ${message.kind}`}`;
+  const node = element("article", className, bubble, ...message.files.map(fileLink), meta);
+  Object.assign(node.dataset, { id: message.id, ts: message.ts });
+  if (message.receipt) {
+    meta.append(" · ", element("span", "receipt"));
+    showReceipt(node, message.receipt);
+  }
+  return node;
+}
+
+/**
+ * @param {HTMLElement} node
+ * @param {import("./api.js").Receipt} receipt
+ */
+export function showReceipt(node, receipt) {
+  const label = /** @type {HTMLElement} */ (node.querySelector(".receipt"));
+  if (label.dataset.receipt === receipt) return;
+  label.dataset.receipt = receipt;
+  label.textContent = RECEIPTS[receipt];
+}
+
+/** @param {string} html */
+export const draftNode = (html) => element("article", "message may draft", markdownBubble(html));
+
+/**
+ * @param {import("./outbox.js").Unsent} message
+ * @param {boolean} connected
+ * @param {() => void} edit
+ */
+export function unsentNode(message, connected, edit) {
+  const waiting = connected ? "Sending…" : "Will send when connected";
+  const label = element("span", "receipt", message.refused ? `Not sent. ${message.refused}` : waiting);
+  const bubble = element("div", "bubble", message.content);
+  const node = element("article", "message owner unsent", bubble, element("p", "meta", label));
+  if (message.refused) {
+    label.dataset.receipt = "refused";
+    node.appendChild(element("button", "", "Edit")).addEventListener("click", edit);
+  }
+  return node;
+}
+
+/** @param {string} html rendered by the edge, which escapes all markup and allows no images */
+function markdownBubble(html) {
+  const bubble = element("div", "bubble");
+  // The page's policy refuses inline styles, which is how table columns come aligned.
+  bubble.innerHTML = html.replaceAll(/(<t[hd]) style="text-align:(\w+)">/g, '$1 class="$2">');
+  for (const link of bubble.querySelectorAll("a"))
+    Object.assign(link, { target: "_blank", rel: "noreferrer" });
+  return bubble;
+}
+
+/** @param {import("./api.js").Attachment} file */
+function fileLink({ id, name, size }) {
+  const amount = size < 1e6 ? `${Math.ceil(size / 1e3)} KB` : `${(size / 1e6).toFixed(1)} MB`;
+  const link = element("a", "file", name, element("small", "", amount));
+  return Object.assign(link, { href: `/api/files/${id}`, download: name });
+}

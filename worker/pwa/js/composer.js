@@ -1,0 +1,62 @@
+import { byId } from "./dom.js";
+
+const MAX_BYTES = 100_000;
+const DRAFT = "may.draft";
+const form = /** @type {HTMLFormElement} */ (byId("composer"));
+const text = /** @type {HTMLTextAreaElement} */ (byId("text"));
+const error = byId("composer-error");
+
+/** @param {(content: string) => void} send throws if the message could not be kept */
+export function startComposer(send) {
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    const content = text.value.trim().toWellFormed();
+    if (new Blob([content]).size > MAX_BYTES) {
+      error.textContent = "That is over the limit of 100 KB. Send it in parts.";
+    } else if (content) {
+      try {
+        send(content);
+        write("");
+      } catch {
+        error.textContent = "This browser has no room to keep the message. Free some space and try again.";
+      }
+    }
+  });
+  text.addEventListener("keydown", (event) => {
+    // On a phone, Enter is the only way to make a new line.
+    const hasKeyboard = matchMedia("(pointer: fine)").matches;
+    if (event.key === "Enter" && hasKeyboard && !event.shiftKey && !event.isComposing) {
+      event.preventDefault();
+      form.requestSubmit();
+    }
+  });
+  text.addEventListener("input", edited);
+  new ResizeObserver(fitToText).observe(byId("chat"));
+  for (const suggestion of byId("welcome").querySelectorAll("button")) {
+    suggestion.addEventListener("click", () => addText(String(suggestion.dataset.text)));
+  }
+  text.value = localStorage.getItem(DRAFT) ?? "";
+}
+
+/** @param {string} content */
+export function addText(content) {
+  write(text.value ? `${text.value}\n${content}` : content);
+}
+
+/** @param {string} content */
+function write(content) {
+  text.value = content;
+  text.focus();
+  edited();
+}
+
+function edited() {
+  error.textContent = "";
+  fitToText();
+  localStorage.setItem(DRAFT, text.value);
+}
+
+function fitToText() {
+  text.style.height = "auto";
+  text.style.height = `${text.scrollHeight + 2}px`;
+}

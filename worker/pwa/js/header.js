@@ -1,0 +1,31 @@
+import { byId } from "./dom.js";
+import { ago } from "./time.js";
+
+/** @param {import("./api.js").Status | null} status null while the edge can't be reached */
+export function showPresence(status) {
+  const [state, text] = describe(status);
+  const presence = byId("presence");
+  presence.dataset.state = state;
+  if (presence.textContent !== text) presence.textContent = text;
+}
+
+/**
+ * @param {import("./api.js").Status | null} status
+ * @returns {[string, string]}
+ */
+function describe(status) {
+  if (!status) return ["offline", "No connection. You can still write."];
+  const { online, last_seen } = status.runner;
+  if (!online) return ["offline", last_seen ? `Offline, last seen ${ago(last_seen)}` : "Not started yet"];
+  if (status.trouble) return ["trouble", status.trouble.replace(/^./, (first) => first.toUpperCase())];
+  return ["online", status.jobs.some((job) => job.status === "running") ? "Online, working" : "Online"];
+}
+
+let bannerTimer = 0;
+
+/** @param {string} text */
+export function showBanner(text) {
+  const banner = Object.assign(byId("banner"), { textContent: text, hidden: false });
+  clearTimeout(bannerTimer);
+  bannerTimer = setTimeout(() => banner.toggleAttribute("hidden", true), 15_000);
+}

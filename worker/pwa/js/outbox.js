@@ -1,0 +1,23 @@
+// Messages stay here, across reloads, until the edge has them. One key each, so tabs cannot clash.
+
+/** @typedef {{client_id: string, content: string, ts: string, refused?: string}} Unsent */
+
+const PREFIX = "may.outbox.";
+
+/** @returns {Unsent[]} oldest first */
+export function unsent() {
+  return Object.keys(localStorage)
+    .filter((key) => key.startsWith(PREFIX))
+    .map((key) => JSON.parse(localStorage[key]))
+    .sort((one, other) => one.ts.localeCompare(other.ts));
+}
+
+/** @param {Unsent} message */
+export function keep(message) {
+  localStorage.setItem(PREFIX + message.client_id, JSON.stringify(message));
+}
+
+/** @param {string | null} clientId */
+export function forget(clientId) {
+  localStorage.removeItem(PREFIX + clientId);
+}

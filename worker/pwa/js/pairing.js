@@ -1,0 +1,26 @@
+import { api, Refusal } from "./api.js";
+import { byId } from "./dom.js";
+
+/** @param {() => void} onPaired */
+export function startPairing(onPaired) {
+  const code = /** @type {HTMLInputElement} */ (byId("code"));
+  const error = byId("pairing-error");
+  byId("pairing-form").addEventListener("submit", async (event) => {
+    event.preventDefault();
+    try {
+      await api("pair", { code: code.value, name: deviceName() });
+      code.value = error.textContent = "";
+      onPaired();
+    } catch (failure) {
+      const unreachable = "I can’t be reached. Check the connection and try again.";
+      error.textContent = failure instanceof Refusal ? failure.message.replaceAll("`", "") : unreachable;
+    }
+  });
+}
+
+function deviceName() {
+  /** @param {string[]} names */
+  const first = (...names) => names.find((name) => navigator.userAgent.includes(name));
+  const browser = first("Firefox", "Edg", "Chrome", "Safari")?.replace("Edg", "Edge") ?? "Browser";
+  return `${browser} on ${first("iPhone", "iPad", "Android", "Mac", "Windows", "Linux") ?? "a device"}`;
+}
