@@ -14,6 +14,7 @@ WaitReason = Literal["sign_in", "billing", "usage_limit", "outage", "daily_cap"]
 Token = Annotated[str, Field(min_length=1, max_length=100)]
 Text = Annotated[str, Field(min_length=1, max_length=limits.MESSAGE_BYTES)]
 RowId = Annotated[int, Field(ge=0, lt=2**53)]
+Files = Annotated[list[File], Field(max_length=limits.FILES_PER_MESSAGE)]
 
 
 class Hello(BaseModel):
@@ -84,7 +85,7 @@ class _Said(BaseModel):
 
 class Answer(_Said):
     type: Literal["answer"] = "answer"
-    files: Annotated[list[File], Field(max_length=limits.FILES_PER_MESSAGE)] = []
+    files: Files = []
 
 
 class Handoff(_Said):
@@ -100,6 +101,9 @@ class Failure(BaseModel):
     reason: Text
     final: bool = False
     """Another try would only hit the same limit."""
+    files: Files = []
+    """What it had made so far."""
+    untrusted: bool = False
 
 
 class Wait(BaseModel):
@@ -108,6 +112,8 @@ class Wait(BaseModel):
     type: Literal["wait"] = "wait"
     reason: WaitReason
     text: Text
+    cause: str = ""
+    """The owner is told once per reason and cause, so a second bad key is news."""
     until: AwareDatetime | None = None
 
 

@@ -85,3 +85,16 @@ def test_a_new_sign_in_ends_the_wait_at_once(owner, runner):
     ok(runner.post(runner.claim(), "wait", reason="sign_in", text="Sign in."))
     assert runner.claim() is None
     assert ids(runner.claim(end_waits=True)) == [sent]
+
+
+def test_after_an_outage_never_mind_is_read_before_the_work_resumes(host, owner, runner):
+    owner.send("Book it")
+    ok(runner.hand_off(runner.claim()))
+    ok(runner.post(runner.claim(), "wait", reason="outage", text="Claude is down."))
+    host.advance(3)
+    owner.send("Never mind")
+    ok(runner.post(runner.claim(), "wait", reason="outage", text="Claude is down."))
+    host.advance(3)
+    assert runner.claim() is None
+    host.advance(3)
+    assert runner.claim()["kind"] == "triage"

@@ -3,10 +3,19 @@ import time
 
 import pytest
 
-from rig.model import fail, hand_off, say, steps, use
+from rig.model import fail, hand_off, hang, say, steps, use
 from rig.support import free_port, wait_for
 
 pytestmark = pytest.mark.slow
+
+
+def log_in(may):
+    login = {
+        "accessToken": "sample-login",
+        "expiresAt": int(time.time() + 86_400) * 1000,
+        "scopes": ["user:inference"],
+    }
+    (may.user_folder / ".claude/.credentials.json").write_text(json.dumps({"claudeAiOauth": login}))
 
 
 def test_without_claude_the_message_waits_and_is_answered_after_signing_in(may, model, owner):
@@ -17,24 +26,23 @@ def test_without_claude_the_message_waits_and_is_answered_after_signing_in(may, 
     assert "may-runner login" in owner.notice()["content"]
     assert "sign-in" in owner.status()["trouble"]
 
+    model.triage = lambda call: say("Hello.") if call.headers["x-api-key"] == "saved-key" else fail(401)
+    may.command("login", "--api-key", stdin="mistyped\n")
+    wait_for(lambda: len(owner.texts("notice")) == 2)
+    assert "login --api-key" in owner.texts("notice")[1]
+
     assert may.command("login", "--api-key", stdin="saved-key\n").returncode == 0
     assert owner.answer_to(sent)["content"] == "Hello."
-    assert model.calls[0].headers["x-api-key"] == "saved-key"
-    assert len(owner.messages("notice")) == 1
+    assert len(owner.messages("notice")) == 2
 
 
 def test_a_new_login_is_noticed_and_outranks_a_stray_api_key(may, model, owner):
     model.triage = lambda call: fail(401) if "x-api-key" in call.headers else say("On the subscription.")
     may.start()
     sent = owner.send("hello")
-    assert "ANTHROPIC_API_KEY, and Claude refused it" in owner.notice()["content"]
+    assert "refused the API key in ANTHROPIC_API_KEY" in owner.notice()["content"]
 
-    login = {
-        "accessToken": "sample-login",
-        "expiresAt": int(time.time() + 86_400) * 1000,
-        "scopes": ["user:inference"],
-    }
-    (may.user_folder / ".claude/.credentials.json").write_text(json.dumps({"claudeAiOauth": login}))
+    log_in(may)
     assert owner.answer_to(sent)["content"] == "On the subscription."
     assert model.calls[-1].headers["authorization"] == "Bearer sample-login"
     assert may.json("status")["claude"]["account"] == "login"
@@ -48,8 +56,9 @@ def test_a_new_login_is_noticed_and_outranks_a_stray_api_key(may, model, owner):
         (fail(529), "can't reach Claude"),
         (fail(500), "can't reach Claude"),
         (fail(400, "Your credit balance is too low to access the Anthropic API."), "out of credit"),
+        (fail(400, "You have reached your specified API usage limits."), "usage limit"),
     ],
-    ids=["401", "429", "529", "500", "credit"],
+    ids=["401", "429", "529", "500", "credit", "spend limit"],
 )
 def test_trouble_at_claude_uses_no_tries_and_is_said_once(host, may, model, owner, trouble, says):
     model.triage = steps(trouble)
@@ -131,3 +140,21 @@ def test_the_daily_cap_holds_work_keeps_chat_and_lifts_when_raised(may, model, o
     model.triage = model.execution = steps(say("Going on."))
     may.configure(budget={"daily_usd": 10.0})
     assert owner.answer_to(held)["content"] == owner.answer_to(report)["content"] == "Going on."
+
+
+def test_a_working_stray_key_stops_being_billed_once_the_owner_logs_in(may, model, owner):
+    may.start()
+    owner.ask("one")
+    log_in(may)
+    owner.ask("two")
+    assert ["x-api-key" in call.headers for call in model.calls] == [True, False]
+
+
+def test_chat_goes_on_while_an_execution_holds_the_rest_of_the_day(may, model, owner):
+    may.configure(budget={"daily_usd": 1.0, "chat_reserve_percent": 0})
+    model.triage, model.execution = steps(hand_off(), say("On it.")), steps(hang())
+    may.start()
+    owner.send("Write the report")
+    wait_for(lambda: model.calls_for("execution"))
+    model.triage = steps(say("Still here."))
+    assert owner.ask("Are you there?")["content"] == "Still here."

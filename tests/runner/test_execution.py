@@ -99,11 +99,13 @@ def test_a_later_message_ends_the_work_and_all_its_processes(host, may, model, o
 
 def test_a_failed_execution_says_why_and_retry_resumes_it(may, model, owner):
     may.configure(execution={"max_turns": 2})
-    model.execution = steps(use("Glob", pattern="*"), use("Glob", pattern="*"), say("Finished."))
+    model.execution = steps(
+        use("Write", file_path="outbox/Half.md", content="So far"), use("Glob", pattern="*"), say("Finished.")
+    )
     may.start()
     sent = owner.send("Write the report")
     assert "used all its 2 turns" in owner.notice()["content"]
-    assert owner.receipt(sent) == "parked"
+    assert (owner.receipt(sent), owner.notice()["files"][0]["name"]) == ("parked", "Half.md")
 
     owner.send("/retry")
     assert owner.answer_to(sent)["content"] == "Finished."
@@ -129,3 +131,18 @@ def test_without_a_sandbox_there_is_no_bash_and_may_says_how_to_get_it(may, mode
     assert "Bash" not in model.calls_for("execution")[0].tools
     assert "sandbox" in owner.notice()["content"]
     assert "Sandbox" in may.output()
+
+
+def test_everyday_commands_run_without_a_prompt(may, model, owner):
+    commands = [
+        "mkdir -p drafts && cd drafts && echo A > a.txt && cat a.txt; cd ..",
+        "python - <<'END'\nimport os\nprint('A')\nEND",
+        "cat > s.py <<'END'\n# A comment\nprint({'k': 'A'}['k'])\nEND\npython s.py",
+        'python -c "print(chr(65))" | sort',
+        'for f in drafts/*.txt; do cat "$f"; done',
+        "cp drafts/a.txt outbox/ && rm -rf drafts && echo $(cat outbox/a.txt)",
+    ]
+    model.execution = steps(*(use("Bash", command=command) for command in commands), say("Done."))
+    may.start()
+    owner.ask("Write the report")
+    assert model.calls[-1].results == ["A"] * len(commands)

@@ -122,3 +122,9 @@ def test_settings_apply_to_the_next_job_and_a_typo_keeps_the_last_good_ones(may,
     assert ["haiku" in call.body["model"] for call in model.calls] == [True] * 3
     (notice,) = owner.texts("notice")
     assert "Did you mean triage.model?" in notice
+
+
+def test_an_answer_given_before_a_note_to_memory_is_not_lost(may, model, owner):
+    model.triage = steps(say("The total is $4,210.") | use("remember", fact="The total."), say("Noted."))
+    may.start()
+    assert owner.ask("What is the total?")["content"] == "The total is $4,210.\n\nNoted."

@@ -131,7 +131,7 @@ def test_research_sees_only_its_question_and_its_findings_carry_no_authority(may
     assert findings.startswith("<outside_text>") and findings.count("</outside_text>") == 1
     assert reply["untrusted"]
     assert not (may.brain / "decisions").exists() and not (may.brain / "memory").exists()
-    notes = [path.read_text() for path in may.brain.glob("notes/untrusted/*.md")]
+    notes = [path.read_text() for path in may.home.glob("system/untrusted-notes/*.md")]
     assert len(notes) == 2 and all("untrusted: true" in note and "source:" in note for note in notes)
     wait_for(lambda: sum("research" in run["detail"] for run in owner.events("run")) == 2)
 
@@ -146,12 +146,13 @@ def test_the_untrusted_mark_passes_to_runs_that_read_it_and_to_no_others(may, mo
     report = owner.ask("Compare gravel")
     assert report["untrusted"]
 
-    model.triage = steps(use("record_decision", decision="No work on Sundays."), say("Recorded."))
+    decide = use("record_decision", decision="No work on Sundays.")
+    model.triage = steps(use("Grep", pattern="WORDS", output_mode="content"), decide, say("Recorded."))
     assert not owner.ask("No work on Sundays")["untrusted"]
     assert "OUTSIDE WORDS" not in json.dumps(model.calls[-1].body)
     assert list(may.brain.glob("decisions/0001-no-work-on-sundays.md"))
 
-    (note,) = may.brain.glob("notes/untrusted/*.md")
+    (note,) = may.home.glob("system/untrusted-notes/*.md")
     for read in (use("read_message", message_id=report["id"]), use("Read", file_path=str(note))):
         model.triage = steps(read, say("As I said."))
         assert owner.ask("What did you find?")["untrusted"]

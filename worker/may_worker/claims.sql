@@ -40,11 +40,7 @@ WHERE EXISTS (SELECT 1 FROM runner WHERE boot = :boot) AND id = (
       SELECT 1 FROM jobs triage
       WHERE triage.status IN ('queued', 'running') AND triage.kind = 'triage'
         AND triage.thread = job.thread AND triage.id != job.id
-        AND iif(
-          triage.status = 'running',
-          triage.lease_until > :now OR job.kind != 'triage',
-          triage.not_before <= :now AND job.kind != 'triage'
-        )
+        AND (job.kind != 'triage' OR (triage.status = 'running' AND triage.lease_until > :now))
     )
   ORDER BY kind != 'triage', id
   LIMIT 1

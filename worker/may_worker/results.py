@@ -1,11 +1,12 @@
 """Settling a job. Its result, its new status and any handoff commit in one batch, or not at all."""
 
 import contextlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from may_schema import limits
 from may_schema.jobs import Answer, Failure, Handoff, JobStatus, Outcome, Result, Settled, Wait, WaitReason
-from may_schema.messages import Kind
+from may_schema.messages import File, Kind
 from may_worker import inbox, messages
 from may_worker.edge import DEVICES, Edge, to_ms
 from may_worker.errors import Refusal
@@ -122,7 +123,9 @@ class _Settlement:
         parked = [row["id"] for row in self.message_rows if not row["joined_after_tries"]]
         lead = "I couldn't finish this" if failure.final else f"I tried this {tries} times and set it aside"
         text = f"{lead}: {failure.reason}.\n\nSend /retry to try again, or /stop to drop it."
-        notice = self._say("notice", text, about=parked)
+        if failure.files:
+            text += " What I had made so far is attached."
+        notice = self._say("notice", text, about=parked, files=failure.files, untrusted=failure.untrusted)
         return "parked", [counted, self._query("free_latecomers"), notice, messages.spoken_about(parked)]
 
     async def _wait(self, wait: Wait) -> list[Statement]:
@@ -131,8 +134,10 @@ class _Settlement:
         backoff = self.edge.now + 1000 * min(first * 2**waits, longest)
         known_end = to_ms(wait.until) if wait.until else 0
         not_before = known_end if known_end > self.edge.now else backoff
-        waiting = self._query("wait", reason=wait.reason, waits=waits + 1, not_before=not_before)
-        if await self.edge.row(self._query("already_told", reason=wait.reason)):
+        waiting = self._query(
+            "wait", reason=wait.reason, cause=wait.cause, waits=waits + 1, not_before=not_before
+        )
+        if await self.edge.row(self._query("already_told", reason=wait.reason, cause=wait.cause)):
             return [waiting]
         return [waiting, self._say("notice", wait.text), messages.spoken_about(self._message_ids)]
 
@@ -141,11 +146,20 @@ class _Settlement:
         return [row["id"] for row in self.message_rows]
 
     def _say(
-        self, kind: Kind, text: str, *, about: list[int] | None = None, part: int = 0, untrusted: bool = False
+        self,
+        kind: Kind,
+        text: str,
+        *,
+        about: list[int] | None = None,
+        part: int = 0,
+        files: Sequence[File] = (),
+        untrusted: bool = False,
     ) -> Statement:
         key = f"{kind}:{self.job['fence']}:{part}"
         about = self._message_ids if about is None else about
-        return messages.add(self.edge, key, self.job["thread"], kind, text, about=about, untrusted=untrusted)
+        return messages.add(
+            self.edge, key, self.job["thread"], kind, text, about=about, files=files, untrusted=untrusted
+        )
 
     def _query(self, query: str, **values: Value) -> Statement:
         return _queries(query, id=self.job["id"], thread=self.job["thread"], now=self.edge.now, **values)

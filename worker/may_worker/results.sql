@@ -49,7 +49,8 @@ UPDATE messages SET job_id = NULL, joined_after_tries = 0
 WHERE open = 1 AND job_id = :id AND joined_after_tries > 0;
 
 -- name: wait
-UPDATE jobs SET waiting_for = :reason, waits = :waits, not_before = :not_before WHERE id = :id;
+UPDATE jobs SET waiting_for = :reason, wait_cause = :cause, waits = :waits, not_before = :not_before WHERE id = :id;
 
 -- name: already_told
-SELECT 1 FROM jobs WHERE status IN ('queued', 'running') AND thread = :thread AND waiting_for = :reason;
+SELECT 1 FROM jobs
+WHERE status IN ('queued', 'running') AND thread = :thread AND waiting_for = :reason AND wait_cause = :cause;

@@ -1,11 +1,13 @@
 """Who pays for Claude, and the environment that the CLI gets: only what is listed here."""
 
 import asyncio
+import hashlib
 import importlib.util
 import json
 import os
 import shutil
 import sys
+import time
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -38,6 +40,10 @@ class Account:
     source: str
     variables: dict[str, str] = field(default_factory=dict, repr=False)
 
+    @property
+    def identity(self) -> str:
+        return hashlib.sha256(f"{self.source} {self.variables}".encode()).hexdigest()[:8]
+
 
 def cli_path() -> Path:
     """The CLI that came with the SDK, found without the second that importing the SDK takes."""
@@ -58,7 +64,8 @@ def base_environment() -> dict[str, str]:
 class Accounts:
     def __init__(self, home: Home) -> None:
         self._home = home
-        self._login: str | None = None
+        self._login = ""
+        self._looked_at = 0.0
 
     async def current(self) -> Account:
         billing = self._home.settings.claude.billing
@@ -80,15 +87,26 @@ class Accounts:
     def fingerprint(self) -> object:
         """Changes when the owner saves a key, or once `look_again` has seen a new login."""
         key_file = self._home.api_key_file
-        return self._login, key_file.exists() and key_file.stat().st_mtime_ns
+        return self._login, _login_saved_at(), key_file.exists() and key_file.stat().st_mtime_ns
 
     async def look_again(self) -> None:
-        self._login = await _login_status()
+        self._login, self._looked_at = await _login_status(), time.time()
 
     async def _is_logged_in(self) -> bool:
-        if self._login is None:
-            self._login = await _login_status()
-        return self._login.startswith("{") and bool(json.loads(self._login).get("loggedIn"))
+        # Asking takes a fifth of a second. A yes lasts until Claude refuses it; a no must not outlast a login.
+        if not _says_logged_in(self._login) and self._looked_at < max(time.time() - 60, _login_saved_at()):
+            await self.look_again()
+        return _says_logged_in(self._login)
+
+
+def _says_logged_in(status: str) -> bool:
+    return status.startswith("{") and bool(json.loads(status).get("loggedIn"))
+
+
+def _login_saved_at() -> float:
+    """Known on Linux only: a Mac keeps it in the keychain."""
+    saved = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude") / ".credentials.json"
+    return saved.stat().st_mtime if saved.exists() else 0
 
 
 async def _login_status() -> str:

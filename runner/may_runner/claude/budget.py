@@ -7,27 +7,32 @@ from collections.abc import AsyncIterator
 from may_runner.claude.ledger import Ledger
 from may_runner.claude.run import LimitReached, Run, Unavailable
 from may_runner.home import Home
+from may_schema.jobs import Job
 
 _NOTHING_USD = 1e-6
+
+
+def _must_leave(job: Job, holder: Job) -> bool:
+    """Research draws on what its own job holds, and chat never waits for long work to end."""
+    return holder.key != job.key and (job.kind != "triage" or holder.kind == "triage")
 
 
 class Budget:
     def __init__(self, home: Home, ledger: Ledger) -> None:
         self._home = home
         self._ledger = ledger
-        self._promised: list[tuple[str, float]] = []
+        self._promised: list[tuple[Job, float]] = []
 
     @contextlib.asynccontextmanager
     async def allowance(self, run: Run) -> AsyncIterator[float]:
         """Held for the length of the run, so that runs side by side cannot each spend the same dollar."""
         while True:
             for_job, for_day = self.left(run)
-            # Research draws on what its own job holds, or that job would wait for itself.
-            for_day -= sum(usd for job_key, usd in self._promised if job_key != run.job.key)
+            for_day -= sum(usd for holder, usd in self._promised if _must_leave(run.job, holder))
             if for_day > _NOTHING_USD:
                 break
             await asyncio.sleep(1)
-        promise = (run.job.key, min(for_job, for_day))
+        promise = (run.job, min(for_job, for_day))
         self._promised.append(promise)
         try:
             yield promise[1]

@@ -25,6 +25,8 @@ class Run:
     prompt: str
     access: Access
     tools: Sequence[Tool] = ()
+    asides: Sequence[Tool] = ()
+    """Tools that a model may well call after giving its answer."""
     session_file: Path | None = None
     """Where to keep the session's id, if an interrupted run should resume."""
     on_text: Callable[[str], None] = lambda text: None

@@ -25,6 +25,13 @@ _WAIT_REASONS: dict[str | None, WaitReason] = {
     "overloaded": "outage",
 }
 
+# The API reports these as a bad request or a plain refusal.
+_WAITS_IN_PLAIN_ERRORS: dict[str, WaitReason] = {
+    "usage limit": "usage_limit",
+    "organization has been disabled": "sign_in",
+    "api error: 403": "sign_in",
+}
+
 
 class AllowanceSpent(Exception):
     """The CLI stopped at the budget that it was given."""
@@ -38,6 +45,7 @@ class Transcript:
         self.result: sdk.ResultMessage | None = None
         self._text = ""
         self._latest_words = ""
+        self._said_before_asides: list[str] = []
         self._turn_ended = False
         self._error: str | None = None
         self._resets_at: datetime | None = None
@@ -73,6 +81,11 @@ class Transcript:
                 self._text += text
                 self._latest_words = self._text.strip() or self._latest_words
                 self._run.on_text(self._text)
+            case {"type": "content_block_start", "content_block": {"type": "tool_use", "name": name}}:
+                if any(name == f"mcp__may__{tool.__name__}" for tool in self._run.asides):
+                    self._said_before_asides.append(self._text.strip())
+                else:
+                    self._said_before_asides.clear()
             case {"type": "message_delta", "delta": delta, "usage": usage}:
                 self._turn_ended = delta.get("stop_reason") == "end_turn"
                 self._count(usage)
@@ -93,7 +106,9 @@ class Transcript:
             raise RunFailed("the Claude CLI stopped without a result")
         if not result.is_error:
             if answer := (result.result or "").strip() or self._latest_words:
-                return answer
+                # "The total is $4,210.", a note to memory, then "Noted.": the answer came first.
+                earlier = max(self._said_before_asides, key=len, default="")
+                return f"{earlier}\n\n{answer}" if len(earlier) > len(answer) else answer
             raise RunFailed("Claude gave an empty answer")
         if result.subtype == "error_max_budget_usd":
             if self._turn_ended and self._text.strip():
@@ -105,6 +120,9 @@ class Transcript:
         # An API error arrives as a "success" whose text is the error.
         detail = result.result or "; ".join(result.errors or [result.subtype])
         self.raise_if_unavailable(detail)
+        for words, reason in _WAITS_IN_PLAIN_ERRORS.items():
+            if words in detail.lower():
+                raise Unavailable(reason, detail)
         raise RunFailed(f"Claude reported an error: {quoted(detail)}")
 
 

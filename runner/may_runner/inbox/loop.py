@@ -152,11 +152,14 @@ class Runner:
         """While a job waits, notice as soon as the owner has signed in or changed a setting."""
         accounts = self._claude.accounts
         before = self._home.settings, accounts.fingerprint
+        waited = 0
         while True:
             await asyncio.sleep(_WATCH_SECONDS)
+            waited = waited + _WATCH_SECONDS if self._waiting_for else 0
             if self._waiting_for:
                 self._home.reload_settings()
-            if self._waiting_for & {"sign_in", "billing"}:
+            # Asking the CLI is not free, so after five minutes it is asked less often.
+            if self._waiting_for & {"sign_in", "billing"} and (waited < 300 or waited % 30 == 0):
                 await accounts.look_again()
             now = self._home.settings, accounts.fingerprint
             if now != before and self._waiting_for:

@@ -91,17 +91,18 @@ class Spool:
         if isinstance(entry.body, NewEvent):
             await self._edge.tell("/api/runner/events", entry.body)
             return
-        if entry.outbox and isinstance(answer := entry.body.outcome, Answer):
-            await self._upload(answer, entry.outbox)
+        if entry.outbox and isinstance(outcome := entry.body.outcome, Answer | Failure):
+            await self._upload(outcome, entry.outbox)
         await self._edge.post("/api/runner/result", entry.body, Settled)
 
-    async def _upload(self, answer: Answer, outbox: Path) -> None:
-        for file in list(answer.files):
+    async def _upload(self, outcome: Answer | Failure, outbox: Path) -> None:
+        for file in list(outcome.files):
             try:
                 await self._edge.upload(file, (outbox / file.name).read_bytes())
             except OSError as error:
-                answer.files.remove(file)
-                answer.notices = [*answer.notices[:9], f"I couldn't attach `{file.name}`: {error.strerror}."]
+                outcome.files.remove(file)
+                if isinstance(outcome, Answer):
+                    outcome.notices = [*outcome.notices[:9], f"I couldn't attach a file: {error.strerror}."]
 
     def _refused(self, path: Path, entry: _Entry, refusal: EdgeRefused) -> None:
         self._set_aside(path, str(refusal))

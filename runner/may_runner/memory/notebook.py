@@ -21,7 +21,8 @@ class Notebook:
     def __init__(self, home: Home) -> None:
         self.facts = home.brain / "memory/remembered.md"
         self.decisions = home.brain / "decisions"
-        self.untrusted_notes = home.brain / "notes/untrusted"
+        # Outside the brain, so that searching the brain never counts as reading outside text.
+        self.untrusted_notes = home.system / "untrusted-notes"
         self._today = datetime.now(home.settings.owner.zone).date()
 
     def remember(self, key: str, fact: str) -> Path:

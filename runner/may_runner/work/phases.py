@@ -35,21 +35,22 @@ async def carry_out(services: Services, job: Job, show_draft: Callable[[str], No
         return await _wait(services, trouble)
     except RunFailed as error:
         _log.warning("Job %s: %s", job.id, error)
-        return Failure(reason=clean(str(error)), final=isinstance(error, LimitReached))
+        return Failure(reason=clean(str(error)))
     except Exception as error:
         _log.exception("Job %s: %r", job.id, error)
         return Failure(reason=clean(f"my runner hit an error: {quoted(error)}. `may-runner logs` has more"))
 
 
 async def _wait(services: Services, trouble: Unavailable) -> Wait:
+    account = await services.claude.accounts.current()
     text = templates.render(
         f"says/{trouble.reason}.md",
-        account=await services.claude.accounts.current(),
+        account=account,
         command=command,
         detail=trouble.detail,
         until=trouble.until and trouble.until.astimezone(services.home.settings.owner.zone),
     )
-    return Wait(reason=trouble.reason, text=text, until=trouble.until)
+    return Wait(reason=trouble.reason, text=text, cause=account.identity, until=trouble.until)
 
 
 class _Work:
@@ -87,14 +88,19 @@ class _Work:
             notices=self._new_faults(),
         )
 
-    async def execute(self) -> Answer:
+    async def execute(self) -> Answer | Failure:
         self._workspace.outbox.mkdir(parents=True, exist_ok=True)
         built_in = [*_READING_TOOLS, "Write", "Edit"]
         if remedy := await asyncio.to_thread(sandbox_remedy):
             self._faults.append(templates.render("says/no_sandbox.md", remedy=remedy))
         else:
             built_in.append("Bash")
-        return await self._answer(await self._run(built_in, self._tools.for_execution))
+        try:
+            return await self._answer(await self._run(built_in, self._tools.for_execution))
+        except LimitReached as error:
+            _log.warning("Job %s: %s", self._job.id, error)
+            files, _ = await asyncio.to_thread(outbox.collect, self._workspace.outbox)
+            return Failure(reason=str(error), final=True, files=files, untrusted=self._workspace.untrusted)
 
     async def _run(self, built_in: list[str], tools: list[Tool]) -> str:
         job, home, workspace, notes = self._job, self._home, self._workspace, self._notebook.untrusted_notes
@@ -125,6 +131,7 @@ class _Work:
             prompt=prompt,
             access=self._access(built_in),
             tools=tools,
+            asides=self._tools.asides,
             session_file=workspace.session_file if is_execution else None,
             on_text=self._show_draft,
         )
@@ -136,7 +143,13 @@ class _Work:
         return Access(
             cwd=workspace.desk if self._job.kind == "execution" else home.brain,
             built_in_tools=built_in,
-            readable=[*documents, home.brain, home.system / "state", home.logs / "decisions.md"],
+            readable=[
+                *documents,
+                home.brain,
+                self._notebook.untrusted_notes,
+                home.system / "state",
+                home.logs / "decisions.md",
+            ],
             closed=home.closed_paths,
             untrusted=[self._notebook.untrusted_notes],
             on_untrusted=workspace.mark_untrusted,

@@ -36,11 +36,15 @@ class Tools:
 
     @property
     def for_execution(self) -> list[Tool]:
-        return [self.remember, self.record_decision, self.research, self.read_message]
+        return [self.remember, self.record_decision, self.research, self.read_message, self.cancel_handoff]
+
+    @property
+    def asides(self) -> list[Tool]:
+        return [self.remember, self.record_decision]
 
     @property
     def for_triage(self) -> list[Tool]:
-        return [self.hand_off, self.cancel_handoff, *self.for_execution]
+        return [self.hand_off, *self.for_execution]
 
     async def hand_off(
         self, classification: Classification, instructions: Annotated[str, Field(pattern=r"\S")]
@@ -127,7 +131,7 @@ class Tools:
             await self._services.edge.tell("/api/runner/lease", Lease(fence=self._job.fence))
         home, key = self._services.home, entry_key(self._job.key, f"{action} {words}")
         path = write(Notebook(home), key)
-        undo = f"Remove the entry marked {key} from {path.relative_to(home.brain)}"
+        undo = f"Remove the entry marked {key} from {path.name}"
         self._services.record(
             NewEvent(key=key, action=action, detail=words[:4000], job_id=self._job.id, undo=undo)
         )

@@ -49,6 +49,7 @@ CREATE TABLE jobs (
   tries INTEGER NOT NULL DEFAULT 0,
   waits INTEGER NOT NULL DEFAULT 0,
   waiting_for TEXT,
+  wait_cause TEXT,
   round INTEGER NOT NULL DEFAULT 0,
   created_at INTEGER NOT NULL
 );
