@@ -1,6 +1,7 @@
 import pytest
 
-from rig.callers import Owner
+from rig.callers import HandDrivenRunner, Owner, ok
+from rig.dns import KeyServer
 from rig.hosts import Embedded, Workerd
 from rig.may import May
 from rig.model import ScriptedModel
@@ -43,10 +44,30 @@ def owner(host):
 
 
 @pytest.fixture
+def runner(host):
+    started = HandDrivenRunner(host)
+    ok(started.hello())
+    return started
+
+
+@pytest.fixture
+def private(runner):
+    """May's private address."""
+    return runner.give_address()
+
+
+@pytest.fixture
 def model():
     scripted = ScriptedModel()
     yield scripted
     scripted.close()
+
+
+@pytest.fixture
+def dns():
+    server = KeyServer()
+    yield server
+    server.close()
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """Cloudflare's entry points. The Worker gets 10 ms of CPU, so it only forwards to the Hub."""
 
+import json
 from typing import Any
 
 from workers import DurableObject, WorkerEntrypoint
@@ -8,7 +9,9 @@ from may_worker import sockets
 from may_worker.app import create_app
 from may_worker.cloudflare import bridge
 from may_worker.cloudflare.adapters import cloudflare_platform
+from may_worker.cloudflare.mail import hand_to_hub
 from may_worker.edge import Edge
+from may_worker.mail import inbound
 from may_worker.tick import tick
 
 
@@ -18,6 +21,9 @@ class Default(WorkerEntrypoint):
 
     async def scheduled(self, controller: Any, env: Any = None, ctx: Any = None) -> None:
         await self.env.HUB.getByName("may").run_tick()
+
+    async def email(self, message: Any, env: Any = None, ctx: Any = None) -> None:
+        await hand_to_hub(message, self.env.HUB.getByName("may"))
 
 
 class Hub(DurableObject):
@@ -31,6 +37,13 @@ class Hub(DurableObject):
 
     async def run_tick(self) -> None:
         await tick(Edge(self._platform))
+
+    async def route_mail(self, recipient: str) -> str:
+        return (await inbound.route(Edge(self._platform), recipient)).model_dump_json()
+
+    async def receive_mail(self, sender: str, recipient: str, headers: str, size: int, raw: Any) -> str:
+        mail = inbound.Arrival(sender, recipient, json.loads(headers), size, raw)
+        return (await inbound.receive(Edge(self._platform), mail)).model_dump_json()
 
     async def alarm(self, info: Any = None) -> None:
         await self.run_tick()

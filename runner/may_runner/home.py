@@ -9,8 +9,10 @@ from pathlib import Path
 
 from may_runner.errors import MayError
 from may_runner.settings import Settings, read_settings
+from may_schema.mail import MailSettings
 
 _DEFAULT_ROOT = "~/May"
+_TRIAL_ADDRESS = "may@localhost"
 # No setting opens these to a run.
 _CREDENTIAL_FOLDERS = (
     *(".ssh", ".gnupg", ".aws", ".claude", ".claude.json", ".wrangler", ".config/.wrangler", ".config/gh"),
@@ -30,6 +32,7 @@ class Home:
         self.secrets = root / "secrets"
         self.runner_token_file = self.secrets / "runner-token"
         self.api_key_file = self.secrets / "anthropic-api-key"
+        self.smtp_password_file = self.secrets / "smtp-password"
         if not self.settings_file.exists():
             raise MayError(f"There is no home at {root}. Create it with `{command('init')}`.")
         self.settings = read_settings(self.settings_file)
@@ -40,6 +43,7 @@ class Home:
         self.work = self.system / "work"
         self.runner_state = self.system / "runner"
         self.edge_state = self.system / "edge"
+        self.maildir = self.system / "maildir"
         self.edge_url_file = self.edge_state / "url"
         self._check_folders(self.settings)
 
@@ -64,7 +68,7 @@ class Home:
 
     @property
     def closed_paths(self) -> list[Path]:
-        own = [self.secrets, self.settings_file, self.runner_state, self.edge_state]
+        own = [self.secrets, self.settings_file, self.runner_state, self.edge_state, self.maildir]
         config = [Path(value)] if (value := os.environ.get("CLAUDE_CONFIG_DIR")) else []
         return [
             path.resolve() for path in (*own, *config, *(Path.home() / name for name in _CREDENTIAL_FOLDERS))
@@ -85,6 +89,17 @@ class Home:
         if not self.runner_token_file.exists():
             raise MayError(f"{self.runner_token_file} is missing. Make a new one with `{command('init')}`.")
         return self.runner_token_file.read_text("utf-8-sig").strip()
+
+    @property
+    def mail_settings(self) -> MailSettings:
+        owner, mail = self.settings.owner, self.settings.mail
+        return MailSettings(
+            address=mail.address or ("" if self.settings.edge.url else _TRIAL_ADDRESS),
+            owner_addresses=[address for address in (owner.email, *owner.other_emails) if address],
+            staff=mail.staff,
+            forward=mail.forward,
+            app_url=self.edge_url,
+        )
 
     @property
     def edge_url(self) -> str:

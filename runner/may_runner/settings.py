@@ -1,16 +1,19 @@
 """may.toml. Every key has a default, so the file holds only what differs."""
 
 import difflib
+import functools
+import re
 import tomllib
 from pathlib import Path
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, available_timezones
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator
 from pydantic_core import ErrorDetails
 
 from may_runner.errors import MayError
+from may_schema import mail_headers
 
 LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
 
@@ -19,19 +22,37 @@ _Count = Annotated[int, Field(ge=1)]
 _Slots = Annotated[int, Field(ge=1, le=4)]
 
 
+def _address(typed: str) -> str:
+    """Also as it is copied from a mail client: Sam <sam@example.com>."""
+    found = mail_headers.addresses(typed)
+    if len(found) != 1 or not re.fullmatch(r"[^@\s]+@[^@\s]+", found[0]):
+        raise ValueError(f'"{typed}" is not a mail address. Write one like "sam@example.com"')
+    return found[0]
+
+
+_Address = Annotated[str, AfterValidator(_address)]
+_AddressOrEmpty = Annotated[str, AfterValidator(lambda typed: typed and _address(typed))]
+
+
 class _Table(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
 
 
+@functools.cache
+def _zones() -> dict[str, str]:
+    return {zone.lower(): zone for zone in available_timezones()}
+
+
 class Owner(_Table):
     name: str = ""
-    email: Annotated[str, Field(pattern=r"^([^@\s]+@[^@\s]+)?$")] = ""
+    email: _AddressOrEmpty = ""
+    other_emails: list[_Address] = []
     timezone: str = "UTC"
 
     @field_validator("timezone")
     @classmethod
     def _known_zone(cls, typed: str) -> str:
-        zones = {zone.lower(): zone for zone in available_timezones()}
+        zones = _zones()
         wanted = typed.lower().replace(" ", "_")
         if wanted in zones:
             return zones[wanted]
@@ -96,7 +117,38 @@ class Research(Profile):
     max_usd: _Dollars = 2.0
 
 
+class Summary(Profile):
+    model: Annotated[str, Field(min_length=1)] = "haiku"
+    timeout_seconds: _Count = 60
+    max_turns: _Count = 1
+    max_usd: _Dollars = 0.05
+
+
+class Mail(_Table):
+    address: _AddressOrEmpty = ""
+    staff: list[_Address] = []
+    forward: dict[_Address, _Address] = {}
+    dns_server: Annotated[str, Field(pattern=r"^(\d{1,3}(\.\d{1,3}){3}(:\d{1,5})?)?$")] = ""
+    """For DKIM keys. Empty means this computer's."""
+
+    @field_validator("address")
+    @classmethod
+    def _leaves_room_for_the_secret(cls, address: str) -> str:
+        if "+" in address:
+            raise ValueError("Leave out the + part; May adds her own")
+        return address
+
+
+class Smtp(_Table):
+    """For the embedded edge. The password is in secrets/smtp-password."""
+
+    host: str = ""
+    port: Annotated[int, Field(ge=1, le=65535)] = 587
+    username: str = ""
+
+
 class Budget(_Table):
+    strangers_daily_usd: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 0.5
     daily_usd: _Dollars = 20.0
     chat_reserve_percent: Annotated[int, Field(ge=0, le=90)] = 15
 
@@ -117,6 +169,9 @@ class Settings(_Table):
     triage: Triage = Triage()
     execution: Execution = Execution()
     research: Research = Research()
+    summary: Summary = Summary()
+    mail: Mail = Mail()
+    smtp: Smtp = Smtp()
     budget: Budget = Budget()
     folders: Folders = Folders()
     paths: Paths = Paths()
@@ -140,8 +195,6 @@ def explain(error: ValidationError) -> str:
 
 def _explain_one(fault: ErrorDetails) -> str:
     key = ".".join(map(str, fault["loc"]))
-    if fault["type"] == "string_pattern_mismatch":
-        return f'{key}: "{fault["input"]}" is not a mail address.'
     if fault["type"] != "extra_forbidden":
         return f"{key}: {fault['msg'].removeprefix('Value error, ')}."
     tables = Settings().model_dump()

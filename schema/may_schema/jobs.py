@@ -5,12 +5,13 @@ from typing import Annotated, Literal
 from pydantic import AwareDatetime, BaseModel, Field
 
 from may_schema import limits
+from may_schema.mail import Standing, StoredMail
 from may_schema.messages import File, Message
 
-JobKind = Literal["triage", "execution"]
+JobKind = Literal["mail", "outside_mail", "triage", "execution"]
 JobStatus = Literal["queued", "running", "done", "parked", "cancelled"]
 Classification = Literal["MISSION_SCOPE", "COMPLEX_TASK"]
-WaitReason = Literal["sign_in", "billing", "usage_limit", "outage", "daily_cap"]
+WaitReason = Literal["sign_in", "billing", "usage_limit", "outage", "daily_cap", "dns", "storage"]
 Token = Annotated[str, Field(min_length=1, max_length=100)]
 Text = Annotated[str, Field(min_length=1, max_length=limits.MESSAGE_BYTES)]
 RowId = Annotated[int, Field(ge=0, lt=2**53)]
@@ -46,6 +47,14 @@ class OpenHandoff(BaseModel):
     message_ids: list[int]
 
 
+class Elsewhere(BaseModel):
+    """A recent message in another thread, which the app shows beside this one's."""
+
+    id: int
+    what: str
+    ts: AwareDatetime
+
+
 class Job(BaseModel):
     id: int
     key: str
@@ -55,6 +64,9 @@ class Job(BaseModel):
     """New at each claim. Only the latest claim's fence can settle the job."""
     round: int
     """How often the owner has said /retry; each round has its own spending cap."""
+    waiting_for: WaitReason | None
+    waits: int
+    """How often in a row it has waited for that."""
     thread: str
     classification: Classification | None
     instructions: str | None
@@ -62,6 +74,8 @@ class Job(BaseModel):
     messages: list[Message]
     history: list[Message]
     handoffs: list[OpenHandoff]
+    elsewhere: list[Elsewhere]
+    mail: StoredMail | None
 
 
 class PollAnswer(BaseModel):
@@ -81,6 +95,7 @@ class _Said(BaseModel):
     cancels: list[RowId] = []
     """Handoffs that this result ends. It takes over their messages."""
     notices: Annotated[list[Text], Field(max_length=10)] = []
+    decisions_to_confirm: Annotated[list[Text], Field(max_length=5)] = []
 
 
 class Answer(_Said):
@@ -111,10 +126,23 @@ class Wait(BaseModel):
 
     type: Literal["wait"] = "wait"
     reason: WaitReason
-    text: Text
+    text: Text | None
+    """None if the owner need not be told."""
     cause: str = ""
     """The owner is told once per reason and cause, so a second bad key is news."""
     until: AwareDatetime | None = None
+
+
+class MailRead(BaseModel):
+    type: Literal["mail"] = "mail"
+    standing: Standing
+    text: Annotated[str, Field(max_length=limits.MESSAGE_BYTES)]
+    """The sender's own words; for a stranger's mail, May's summary."""
+    outside: Annotated[str, Field(max_length=limits.MESSAGE_BYTES)] = ""
+    untrusted: bool = False
+    problems: Annotated[list[Text], Field(max_length=20)] = []
+    why_unproven: str = ""
+    fingerprint: str | None = None
 
 
 class Release(BaseModel):
@@ -123,7 +151,7 @@ class Release(BaseModel):
     type: Literal["release"] = "release"
 
 
-Outcome = Answer | Handoff | Failure | Wait | Release
+Outcome = Answer | Handoff | MailRead | Failure | Wait | Release
 
 
 class Result(Lease):

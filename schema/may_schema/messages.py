@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, BaseModel, Field
 
+from may_schema import limits
+
 Role = Literal["owner", "may"]
 Kind = Literal["message", "reply", "ack", "notice"]
 Receipt = Literal["sent", "working", "parked", "answered"]
@@ -20,12 +22,37 @@ class File(BaseModel):
 
 
 class NewMessage(BaseModel):
-    content: Annotated[str, Field(min_length=1)]
+    content: str
+    files: Annotated[list[FileId], Field(max_length=limits.FILES_PER_MESSAGE)] = []
     client_id: Annotated[str, Field(min_length=1, max_length=200)] | None = None
     role: Role = "owner"
     thread: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")] = MAIN_THREAD
     ts: AwareDatetime | None = None
     """When it was written, if it had to wait to be sent."""
+
+
+class MailHeading(BaseModel):
+    sender: str
+    subject: str
+
+
+AskKind = Literal["was_this_you", "proposal", "decision"]
+YesOrNo = Literal["yes", "no"]
+
+
+class Ask(BaseModel):
+    id: int
+    kind: AskKind
+    detail: str
+    answer: YesOrNo | None
+
+
+class Asks(BaseModel):
+    asks: list[Ask]
+
+
+class AskAnswer(BaseModel):
+    answer: YesOrNo
 
 
 class Message(BaseModel):
@@ -46,6 +73,10 @@ class Message(BaseModel):
     receipt: Receipt | None
     untrusted: bool
     files: list[File]
+    outside: str
+    """Other people's words that came with the owner's."""
+    mail: MailHeading | None
+    ask: Ask | None
 
 
 class Page(BaseModel):

@@ -15,6 +15,8 @@ WAITING_FOR: dict[WaitReason, str] = {
     "usage_limit": "waiting for Claude's usage limit to reset",
     "outage": "waiting for Claude to be reachable",
     "daily_cap": "paused at today's spending cap",
+    "dns": "waiting for DNS, to check who sent a mail",
+    "storage": "waiting for a file to come out of storage",
 }
 
 
@@ -39,6 +41,14 @@ class Queue(BaseModel):
     parked: int
 
 
+class MailStatus(BaseModel):
+    address: str | None
+    private_address: str | None
+    """With the secret that proves a mail to be the owner's."""
+    unread: int
+    unsent: int
+
+
 class Status(BaseModel):
     host: Host
     version: str
@@ -48,3 +58,5 @@ class Status(BaseModel):
     jobs: list[OpenJob]
     receipts: dict[int, Receipt]
     """Every message that has no final answer yet."""
+    open_asks: list[int]
+    mail: MailStatus

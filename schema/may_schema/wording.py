@@ -10,3 +10,7 @@ def ago(seconds: float) -> str:
         if seconds >= length:
             return f"{counted(int(seconds // length), unit)} ago"
     return "just now"
+
+
+def unread_parts(problems: list[str]) -> str:
+    return f"I couldn't read all of this mail: {'; '.join(problems)}. The original is kept."

@@ -9,7 +9,7 @@ FILE_ID = "ab" * 16
 
 
 def upload(host, name, content):
-    return host.runner.put(f"/api/runner/files/{FILE_ID}", params={"name": name}, content=content)
+    return host.runner.put(f"/api/files/{FILE_ID}", params={"name": name}, content=content)
 
 
 @pytest.mark.parametrize("size", [0, 3_000_000])

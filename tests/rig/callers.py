@@ -3,6 +3,7 @@
 import uuid
 
 from may_schema import PROTOCOL
+from rig import mail
 from rig.support import wait_for
 
 
@@ -45,6 +46,12 @@ class Owner:
     def receipt(self, message_id):
         return ok(self.client.get(f"/api/messages/{message_id}"))["receipt"]
 
+    def asks(self):
+        return ok(self.client.get("/api/asks"))["asks"]
+
+    def tap(self, ask, answer):
+        return ok(self.client.post(f"/api/asks/{ask['id']}", json={"answer": answer}))
+
     def events(self, action):
         return [event for event in ok(self.client.get("/api/events"))["events"] if event["action"] == action]
 
@@ -82,6 +89,24 @@ class HandDrivenRunner:
     def hand_off(self, job, **fields):
         handoff = {"text": "On it.", "classification": "COMPLEX_TASK", "instructions": "Write it.", **fields}
         return self.post(job, "handoff", **handoff)
+
+    def give_address(self):
+        """Returns the private one."""
+        settings = {
+            "address": mail.MAY,
+            "owner_addresses": [mail.OWNER, mail.OWNER_AT_HOME],
+            "staff": [mail.STAFF],
+            "forward": {"billing@may.example": mail.OWNER},
+            "app_url": "https://app.may.example",
+        }
+        ok(self.client.post("/api/runner/mail/settings", json=settings))
+        return ok(self.client.get("/api/status"))["mail"]["private_address"]
+
+    def read_mail(self, text="Hello", **fields):
+        """Takes the next mail to be what its headers claim."""
+        job = self.claim(wants=["mail", "outside_mail"])
+        ok(self.post(job, "mail", **{"standing": job["mail"]["standing"], "text": text, **fields}))
+        return job
 
 
 def ids(job):

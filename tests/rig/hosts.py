@@ -1,6 +1,9 @@
 """The two hosts of the edge, as processes with the same controls."""
 
 import hashlib
+import itertools
+import json
+import mailbox
 import os
 import shutil
 import subprocess
@@ -11,6 +14,8 @@ import zipfile
 import httpx
 from websockets.sync.client import connect
 
+from may_runner.mail.mime import joined_headers
+from rig.mail import SentMail
 from rig.support import PROJECT, free_port, kill_tree, wait_for
 
 RUNNER_TOKEN = "sample-runner-token"
@@ -84,6 +89,8 @@ class Host:
         self.sql("PRAGMA defer_foreign_keys = ON", *(f"DELETE FROM {table['name']}" for table in tables))
         self.advance(time.time() - self.control("now"))
         self.anonymous.cookies.clear()
+        self.control("break_storage", False)
+        self.forget_mail()
 
     def new_code(self):
         return self.runner.post("/api/pair/code").json()["code"]
@@ -103,17 +110,43 @@ class Host:
 class Embedded(Host):
     name = "embedded"
 
+    def __init__(self, folder):
+        super().__init__(folder)
+        self.settings_file = folder / "may.toml"
+        self.settings_file.touch()
+        for name in ("secrets", "system"):
+            (folder / name).mkdir()
+        (folder / "secrets/runner-token").write_text(RUNNER_TOKEN)
+        self._maildir = mailbox.Maildir(folder / "system/maildir")
+
     def command(self):
-        return [
-            sys.executable,
-            PROJECT / "tests/rig/embedded_host.py",
-            self.folder,
-            str(self.port),
-            RUNNER_TOKEN,
-        ]
+        return [sys.executable, PROJECT / "tests/rig/embedded_host.py", self.folder, str(self.port)]
 
     def hibernate(self):
         """This host never sleeps."""
+
+    def deliver(self, raw, sender, recipient):
+        envelope = {"sender": sender, "recipient": recipient}
+        response = self.runner.post("/api/runner/mail/deliver", params=envelope, content=raw)
+        if response.is_server_error:
+            return "try again"
+        return _verdict(**response.raise_for_status().json())
+
+    def sent_mail(self):
+        paths = sorted(
+            (self.folder / "system/maildir/new").iterdir(), key=lambda path: path.stat().st_mtime_ns
+        )
+        return [SentMail.from_raw(path.read_bytes()) for path in paths]
+
+    def forget_mail(self):
+        self.settings_file.write_text("")
+        self._maildir.clear()
+
+
+def _verdict(rejected=None, forward_to=None):
+    if forward_to:
+        return f"forwarded to {forward_to}"
+    return f"rejected: {rejected}" if rejected else "accepted"
 
 
 class Workerd(Host):
@@ -138,3 +171,30 @@ class Workerd(Host):
         self.process.stdin.write(b"\n")
         self.process.stdin.flush()
         wait_for(lambda: self.log().count("hibernated") > before)
+
+    def deliver(self, raw, sender, recipient):
+        if len(raw) > 2**20:
+            envelope = json.dumps({"from": sender, "to": recipient, "headers": joined_headers(raw)})
+            response = self.anonymous.post("/api/__rig/mail", content=raw, headers={"x-envelope": envelope})
+            return _verdict(**response.raise_for_status().json())
+        query = {"from": sender or "<>", "to": recipient, "format": "json"}
+        response = self.anonymous.post("/cdn-cgi/local/email", params=query, content=raw)
+        assert not response.is_client_error or "rejectReason" in response.text, response.text
+        result = response.json()
+        if result["outcome"] == "exception":
+            return "try again"
+        forwards = result.get("forwards") or [{}]
+        return _verdict(result.get("rejectReason"), forwards[0].get("recipient"))
+
+    def _sent(self, **query):
+        return self.anonymous.get("/cdn-cgi/local/explorer/api/local/email/sending", params=query).json()[
+            "result"
+        ]
+
+    def sent_mail(self):
+        ids = [mail["messageId"] for mail in self._sent(per_page=100)]
+        new = itertools.takewhile(lambda each: each != self._last_forgotten, ids)
+        return [SentMail.from_miniflare(self._sent(email_id=each)) for each in new][::-1]
+
+    def forget_mail(self):
+        self._last_forgotten = next((mail["messageId"] for mail in self._sent()), None)

@@ -4,20 +4,22 @@ import json
 import secrets
 
 from may_schema import PROTOCOL, VERSION, limits
-from may_schema.jobs import Failure, Hello, Job, Lease, OpenHandoff, Poll, PollAnswer, Release
-from may_worker import events, messages, results, status
-from may_worker.edge import DEVICES, RUNNER, Edge
+from may_schema.jobs import Elsewhere, Failure, Hello, Job, Lease, OpenHandoff, Poll, PollAnswer, Release
+from may_worker import alarm, events, messages, results, status
+from may_worker.edge import DEVICES, RUNNER, Edge, to_datetime
 from may_worker.errors import Refusal
 from may_worker.gate import TheEdge, runner_router
+from may_worker.mail import reading
 from may_worker.platform import Row
 from may_worker.sql import Queries
 
 _LEASE_MS = limits.POLL_SECONDS * 4000
 _HISTORY_MESSAGES = 30
+_ELSEWHERE_MESSAGES = 15
 # More would not fit the model's context; the rest goes to the next triage.
 _BACKLOG_MESSAGES = 200
 _BACKLOG_BYTES = 300_000
-_TAKE_BACK_AT_ONCE = 8
+_TAKE_BACK_AT_ONCE = 8  # The first poll frees any others.
 
 router = runner_router()
 _queries = Queries(__file__)
@@ -45,6 +47,7 @@ async def hello(runner: Hello, edge: TheEdge) -> None:
     for job in await edge.rows(_queries("left_running", holding=runner.holding, limit=_TAKE_BACK_AT_ONCE)):
         await results.settle(edge, job["fence"], outcome)
     await edge.batch(_queries("end_waits"), events.record(edge, "runner", "runner.started", runner.computer))
+    await alarm.arm(edge)
     edge.ring(RUNNER, DEVICES)
 
 
@@ -83,16 +86,23 @@ async def confirm_lease(lease: Lease, edge: TheEdge) -> None:
 
 
 async def _job(edge: Edge, row: Row) -> Job:
-    own, recent, handoffs = await edge.batch(
+    own, recent, handoffs, elsewhere = await edge.batch(
         _queries("own_messages", id=row["id"]),
         _queries("history", id=row["id"], thread=row["thread"], limit=_HISTORY_MESSAGES),
         _queries("open_handoffs", id=row["id"]),
+        _queries(
+            "elsewhere", thread=row["thread"], since=edge.now - 2 * 86_400_000, limit=_ELSEWHERE_MESSAGES
+        ),
     )
     own_ids = {each["id"] for each in own}
     loaded = await messages.load(edge, [each["id"] for each in own + recent])
+    for message in loaded:
+        message.ask = None  # What the owner has not agreed to is no part of any job.
     return Job(
         **row,
         messages=[message for message in loaded if message.id in own_ids],
         history=[message for message in loaded if message.id not in own_ids],
         handoffs=[OpenHandoff(**each, message_ids=json.loads(each["messages"])) for each in handoffs],
+        elsewhere=[Elsewhere(**each, ts=to_datetime(each["sent_at"])) for each in elsewhere],
+        mail=await reading.stored_mail(edge, row["mail_id"]) if row["mail_id"] else None,
     )

@@ -35,12 +35,18 @@ WHERE EXISTS (SELECT 1 FROM runner WHERE boot = :boot) AND id = (
   WHERE status IN ('queued', 'running')
     AND iif(status = 'queued', not_before, lease_until) <= :now
     AND kind IN (SELECT value FROM json_each(:wants))
-    -- A thread has one triage at a time. Its handoffs wait for it too: it may say "never mind".
     AND NOT EXISTS (
-      SELECT 1 FROM jobs triage
-      WHERE triage.status IN ('queued', 'running') AND triage.kind = 'triage'
-        AND triage.thread = job.thread AND triage.id != job.id
-        AND (job.kind != 'triage' OR (triage.status = 'running' AND triage.lease_until > :now))
+      SELECT 1 FROM jobs other
+      WHERE other.status IN ('queued', 'running') AND other.thread = job.thread AND other.id != job.id
+        AND CASE
+          -- A thread has one triage at a time, and its mails are read in turn.
+          WHEN other.kind = job.kind THEN
+            job.kind != 'execution' AND other.status = 'running' AND other.lease_until > :now
+          -- What the owner wrote is read before more work starts: it may say "never mind".
+          WHEN other.kind = 'triage' THEN job.kind = 'execution'
+          -- So is a mail, unless it is held up. Anyone can forge one, and that must stall nothing.
+          WHEN other.kind = 'mail' THEN other.waiting_for IS NULL
+        END
     )
   ORDER BY kind != 'triage', id
   LIMIT 1
@@ -70,6 +76,13 @@ SELECT m.id FROM messages m LEFT JOIN jobs ON jobs.id = m.job_id
 WHERE m.thread = :thread AND NOT (m.open AND coalesce(m.job_id, :id) = :id)
   AND NOT coalesce(jobs.kind = 'triage' AND jobs.status != 'done' AND jobs.tries > 0, 0)
 ORDER BY m.id DESC LIMIT :limit;
+
+-- name: elsewhere
+SELECT id, sent_at, iif(role = 'owner', 'the owner, by ' || channel, iif(mail_id IS NULL, 'May', 'mail from someone else')) AS what
+FROM messages
+WHERE id > (SELECT max(id) FROM messages) - :limit AND thread != :thread AND sent_at > :since
+  AND (kind IN ('message', 'reply') OR untrusted)
+ORDER BY id;
 
 -- name: open_handoffs
 SELECT id, status, substr(instructions, 1, 500) AS instructions, untrusted,

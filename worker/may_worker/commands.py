@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from may_schema.wording import counted
-from may_worker import events, messages, status
+from may_worker import deliveries, events, messages, status
 from may_worker.edge import Edge
 from may_worker.platform import Statement
 from may_worker.sql import Queries
@@ -34,6 +34,7 @@ class Call:
         return [
             messages.add(self.edge, reply_key, self.thread, "reply", text),
             _queries("cover", key=self.key, reply_key=reply_key, covering_all=covering_all),
+            deliveries.queue(reply_key),
         ]
 
 
@@ -50,18 +51,20 @@ async def _stop(call: Call) -> list[Statement]:
     text = f"Stopped. I've dropped {counted(count, 'open message')}." if count else "Nothing was running."
     return [
         _queries("cancel_jobs"),
+        _queries("drop_failed_deliveries"),
         events.record(call.edge, "owner", "stop", text),
         *call.reply(text, covering_all=True),
     ]
 
 
 async def _retry(call: Call) -> list[Statement]:
-    jobs = (await status.read(call.edge)).jobs
-    count = sum(job.status == "parked" or job.waiting_for is not None for job in jobs)
+    now = await status.read(call.edge)
+    count = now.mail.unsent + sum(job.status == "parked" or job.waiting_for is not None for job in now.jobs)
     text = f"Trying {counted(count, 'request')} again." if count else "Nothing has failed or is held up."
     return [
         _queries("drop_unstarted_triage"),
         _queries("retry_jobs"),
+        _queries("retry_deliveries"),
         events.record(call.edge, "owner", "retry", text),
         *call.reply(text),
     ]
@@ -70,6 +73,7 @@ async def _retry(call: Call) -> list[Statement]:
 _COMMANDS = {"/help": _help, "/status": _status, "/stop": _stop, "/retry": _retry}
 
 
-def find(content: str) -> Callable[[Call], Awaitable[list[Statement]]] | None:
-    # Phone keyboards add capitals and full stops.
-    return _COMMANDS.get(content.strip().rstrip(".!").lower())
+def find(content: str, channel: str) -> Callable[[Call], Awaitable[list[Statement]]] | None:
+    # Mail clients add a signature below it, and phone keyboards add capitals and full stops.
+    typed = content.strip().partition("\n\n")[0] if channel == "mail" else content
+    return _COMMANDS.get(typed.strip().rstrip(".!").lower())

@@ -3,7 +3,16 @@ UPDATE messages SET open = 0, late_at = NULL, answered_by = (SELECT id FROM mess
 WHERE open = 1 AND (:covering_all OR key = :key);
 
 -- name: cancel_jobs
-UPDATE jobs SET status = 'cancelled', waiting_for = NULL WHERE status IN ('queued', 'running', 'parked');
+-- Mail that has not been read yet is still read.
+UPDATE jobs SET status = 'cancelled', waiting_for = NULL
+WHERE status IN ('queued', 'running', 'parked') AND (mail_id IS NULL OR status = 'parked');
+
+-- name: drop_failed_deliveries
+UPDATE deliveries SET status = 'dropped' WHERE status = 'failed';
+
+-- name: retry_deliveries
+UPDATE deliveries SET status = 'pending', tries = 0, not_before = 0, error = NULL
+WHERE status IN ('pending', 'failed') AND error IS NOT NULL;
 
 -- name: drop_unstarted_triage
 -- The revived triage will take the waiting messages, which would leave this one with none.

@@ -7,8 +7,10 @@ from fastapi import Request, Response
 
 from may_schema import limits
 from may_schema.messages import File, FileId, FileName
+from may_worker.edge import Edge
 from may_worker.errors import Refusal
-from may_worker.gate import RUNNER_ONLY, TheEdge, api_router
+from may_worker.gate import TheEdge, api_router
+from may_worker.platform import BODY_STREAM, Statement
 from may_worker.sql import Queries
 
 _OFFICE = "application/vnd.openxmlformats-officedocument"
@@ -18,8 +20,8 @@ _TYPES = {
     ".docx": f"{_OFFICE}.wordprocessingml.document",
     ".xlsx": f"{_OFFICE}.spreadsheetml.sheet",
     ".pptx": f"{_OFFICE}.presentationml.presentation",
-    ".csv": "text/csv; charset=utf-8",
-    ".txt": "text/plain; charset=utf-8",
+    ".csv": "text/csv",
+    ".txt": "text/plain",
     ".png": "image/png",
     ".jpg": "image/jpeg",
     ".jpeg": "image/jpeg",
@@ -29,26 +31,45 @@ router = api_router()
 _queries = Queries(__file__)
 
 
-@router.put("/runner/files/{file_id}", dependencies=RUNNER_ONLY)
+@router.put("/files/{file_id}")
 async def upload(file_id: FileId, name: FileName, request: Request, edge: TheEdge) -> File:
     length = request.headers.get("content-length", "")
     if not length.isdecimal():
         raise Refusal(411, "no_length", "Send the file with a Content-Length header.")
     if int(length) > limits.FILE_BYTES:
         raise Refusal(413, "too_large", "The file is over 25 MB. Compress it or split it.")
+    if kept := await edge.row(_queries("find_file", id=file_id)):
+        return File(**kept)  # A repeat. A file never changes, and KV has few writes a day.
     file = File(id=file_id, name=name, size=int(length))
-    await edge.platform.files.put(file_id, request)
-    await edge.batch(_queries("add_file", now=edge.now, **file.model_dump()))
+    await edge.platform.files.put(file_id, request.scope[BODY_STREAM])
+    await edge.batch(add(edge, file))
     return file
+
+
+def add(edge: Edge, file: File) -> Statement:
+    return _queries("add_file", now=edge.now, **file.model_dump())
+
+
+async def find_all(edge: Edge, ids: list[str]) -> list[File]:
+    found = (
+        {row["id"]: File(**row) for row in await edge.rows(_queries("find_files", ids=ids))} if ids else {}
+    )
+    if found.keys() != set(ids):
+        raise Refusal(422, "no_file", "files: One of them was never uploaded. Attach it again.")
+    return [found[file_id] for file_id in dict.fromkeys(ids)]
+
+
+def content_type(name: str) -> str:
+    return _TYPES.get(PurePosixPath(name).suffix.lower(), "application/octet-stream")
 
 
 @router.get("/files/{file_id}")
 async def download(file_id: FileId, edge: TheEdge) -> Response:
     file = await edge.row(_queries("find_file", id=file_id))
     if file is None:
-        raise Refusal(404, "no_file", "There is no such file.")
+        raise Refusal(404, "no_file", "There is no such file. Mail from others is kept for 30 days.")
     headers = {
-        "content-type": _TYPES.get(PurePosixPath(file["name"]).suffix.lower(), "application/octet-stream"),
+        "content-type": content_type(file["name"]),
         "content-disposition": f"attachment; filename*=UTF-8''{quote(file['name'], safe='')}",
         "content-security-policy": "default-src 'none'; sandbox",
     }

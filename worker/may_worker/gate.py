@@ -2,6 +2,7 @@
 
 import hashlib
 import hmac
+import re
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -63,9 +64,17 @@ class Gate:
             if scope["path"] not in _OPEN_PATHS:
                 scope["may.caller"] = await _identify(edge, request)
         except Refusal as refusal:
-            await refusal.response()(scope, receive, send_uncached)
+            await (_to_the_app(request) or refusal.response())(scope, receive, send_uncached)
         else:
             await self._app(scope, receive, send_uncached)
+
+
+def _to_the_app(request: Request) -> Response | None:
+    """A file's link in a mail comes without the cookie. The app pairs if need be, then opens it."""
+    link = re.fullmatch(r"/api/files/([0-9a-f]{32})", request.scope["path"])
+    if link and request.method == "GET" and "text/html" in request.headers.get("accept", ""):
+        return Response(status_code=303, headers={"location": f"/#file={link[1]}"})
+    return None
 
 
 def _check_origin(request: Request) -> None:

@@ -2,20 +2,33 @@
 
 import secrets
 
+from pydantic import BaseModel
+
 from may_schema import limits
-from may_schema.messages import Message, NewMessage
-from may_worker import commands, messages
+from may_schema.messages import File, Message, NewMessage
+from may_worker import alarm, commands, files, messages
 from may_worker.edge import DEVICES, RUNNER, Edge, to_ms
 from may_worker.errors import Refusal
 from may_worker.gate import Caller, TheCaller, TheEdge, api_router, require_runner
 from may_worker.platform import Conflict, Statement
 from may_worker.sql import Queries
 
-_LATE_AFTER_MS = 25_000
+LATE_AFTER_MS = 25_000
 _MAX_PER_MINUTE = 600
 
 router = api_router()
 _queries = Queries(__file__)
+
+
+class OwnersMessage(BaseModel):
+    thread: str
+    channel: str
+    content: str
+    outside: str = ""
+    files: list[File] = []
+    untrusted: bool = False
+    mail_id: int | None = None
+    sent_at: int | None = None
 
 
 def queue_triage(edge: Edge, thread: str) -> Statement:
@@ -35,7 +48,7 @@ async def post_message(new: NewMessage, edge: TheEdge, caller: TheCaller) -> Mes
         pass  # A repeat; the first one stands.
     else:
         edge.ring(RUNNER, DEVICES)
-    await edge.platform.alarm.ring_by(edge.now + _LATE_AFTER_MS)
+    await alarm.arm(edge)
 
     stored = await messages.find(edge, key)
     if stored is None or stored.content != new.content:
@@ -47,7 +60,7 @@ async def _check(edge: Edge, new: NewMessage) -> None:
     if (size := len(new.content.encode())) > limits.MESSAGE_BYTES:
         text = f"The message is {size:,} bytes and the limit is 100 KB. Send it in parts."
         raise Refusal(413, "too_large", text)
-    if not new.content.strip():
+    if not (new.content.strip() or new.files):
         raise Refusal(422, "invalid", "content: The message is empty. Write something first.")
     if await edge.row(_queries("flooded", count=_MAX_PER_MINUTE, since=edge.now - 60_000)):
         text = f"More than {_MAX_PER_MINUTE} messages in a minute. Wait a minute and send it again."
@@ -55,18 +68,29 @@ async def _check(edge: Edge, new: NewMessage) -> None:
 
 
 async def _statements(edge: Edge, key: str, new: NewMessage, caller: Caller) -> list[Statement]:
-    stored = messages.add(
-        edge,
-        key,
-        new.thread,
-        "reply" if new.role == "may" else "message",
-        new.content,
-        channel="cli" if caller.is_runner else "pwa",
-        sent_at=max(0, min(to_ms(new.ts), edge.now)) if new.ts else None,
-        late_at=None if new.role == "may" else edge.now + _LATE_AFTER_MS,
-    )
+    attached = await files.find_all(edge, new.files)
+    channel = "cli" if caller.is_runner else "pwa"
+    sent_at = max(0, min(to_ms(new.ts), edge.now)) if new.ts else None
     if new.role == "may":
-        return [stored]
-    if command := commands.find(new.content):
-        return [stored, *await command(commands.Call(edge, key, new.thread))]
-    return [stored, _queries("end_triage_wait", thread=new.thread), queue_triage(edge, new.thread)]
+        return [
+            messages.add(
+                edge, key, new.thread, "reply", new.content, channel=channel, sent_at=sent_at, files=attached
+            )
+        ]
+    said = OwnersMessage(
+        thread=new.thread,
+        channel=channel,
+        content=new.content,
+        files=attached,
+        untrusted=bool(attached),
+        sent_at=sent_at,
+    )
+    return await accept(edge, key, said)
+
+
+async def accept(edge: Edge, key: str, said: OwnersMessage) -> list[Statement]:
+    """The one way in, from any channel, for words that carry the owner's authority."""
+    stored = messages.add(edge, key, kind="message", late_at=edge.now + LATE_AFTER_MS, **dict(said))
+    if not said.untrusted and (command := commands.find(said.content, said.channel)):
+        return [stored, *await command(commands.Call(edge, key, said.thread))]
+    return [stored, _queries("end_triage_wait", thread=said.thread), queue_triage(edge, said.thread)]

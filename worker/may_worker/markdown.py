@@ -16,9 +16,10 @@ def _renderer() -> MarkdownIt:
     return markdown
 
 
-_markdown = _renderer()
+_with_links = _renderer()
+_without_links = _renderer().disable(["link", "autolink", "linkify", "reference"])
 
 
-def render(text: str) -> str:
-    html: str = _markdown.render(text)
+def render(text: str, *, links: bool = True) -> str:
+    html: str = (_with_links if links else _without_links).render(text)
     return html

@@ -36,6 +36,8 @@ def add(
     about: Sequence[int] = (),
     files: Sequence[File] = (),
     untrusted: bool = False,
+    outside: str = "",
+    mail_id: int | None = None,
 ) -> Statement:
     """A statement that fails its batch if `key` has been used."""
     role: Role = "owner" if kind == "message" else "may"
@@ -53,7 +55,9 @@ def add(
         late_at=late_at,
         about=list(about),
         files=json.dumps([file.model_dump() for file in files]),
-        size=len(content.encode()),
+        size=len((content + outside).encode()),
+        outside=outside,
+        mail_id=mail_id,
         content=content,
     )
 
@@ -86,7 +90,7 @@ def receipt(row: Row, now: int) -> Receipt:
 
 def _message(row: Row, now: int) -> Message:
     return Message(
-        **row | {name: json.loads(row[name]) for name in ("answers", "about", "files")},
+        **row | {name: json.loads(row[name]) for name in ("answers", "about", "files", "mail", "ask")},
         ts=to_datetime(row["sent_at"]),
         client_id=row["key"].removeprefix(CLIENT_KEY) if row["key"].startswith(CLIENT_KEY) else None,
         receipt=receipt(row, now) if row["role"] == "owner" else None,
@@ -95,7 +99,8 @@ def _message(row: Row, now: int) -> Message:
 
 def _with_html(message: Message) -> Message:
     if message.role == "may":
-        message.html = markdown.render(message.content)
+        # A stranger must not get a link in front of the owner by way of May's summary.
+        message.html = markdown.render(message.content, links=message.mail is None)
     return message
 
 

@@ -3,9 +3,11 @@ INSERT INTO threads (name, created_at) VALUES (:thread, :now) ON CONFLICT (name)
 
 -- name: add_message
 INSERT INTO messages (
-  key, thread, role, kind, channel, untrusted, sent_at, received_at, open, late_at, about, files, size, content
+  key, thread, role, kind, channel, untrusted, sent_at, received_at, open, late_at, about, files, size, content,
+  outside, mail_id
 ) VALUES (
-  :key, :thread, :role, :kind, :channel, :untrusted, :sent_at, :now, :open, :late_at, :about, :files, :size, :content
+  :key, :thread, :role, :kind, :channel, :untrusted, :sent_at, :now, :open, :late_at, :about, :files, :size, :content,
+  :outside, :mail_id
 );
 
 -- name: spoken_about
@@ -16,7 +18,11 @@ SELECT id FROM messages WHERE key = :key;
 
 -- name: load_messages
 SELECT m.*, jobs.status AS job_status, jobs.lease_until,
-  (SELECT json_group_array(id) FROM messages WHERE answered_by = m.id) AS answers
+  (SELECT json_group_array(id) FROM messages WHERE answered_by = m.id) AS answers,
+  coalesce((SELECT json_object('sender', sender, 'subject', subject) FROM mails WHERE id = m.mail_id), 'null') AS mail,
+  coalesce(
+    (SELECT json_object('id', id, 'kind', kind, 'detail', detail, 'answer', answer) FROM asks WHERE id = m.ask_id), 'null'
+  ) AS ask
 FROM messages m LEFT JOIN jobs ON jobs.id = m.job_id
 WHERE m.id IN (SELECT value FROM json_each(:ids))
 ORDER BY m.id;

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
-from starlette.requests import Request
 from starlette.responses import Response
 
 from may_schema.status import Host
@@ -13,6 +12,11 @@ Row = dict[str, Any]
 
 SOCKET_TAGS = "may.socket_tags"
 """The ASGI scope key where the app leaves the tags of a socket that the host should accept."""
+BODY_STREAM = "may.body_stream"
+"""The ASGI scope key where the host leaves the request's body, as a Stream."""
+
+Stream = Any
+"""Bytes in the host's own form. The app only hands them back to the host."""
 
 
 class Statement(NamedTuple):
@@ -32,7 +36,9 @@ class Database(Protocol):
 class Files(Protocol):
     """File bytes stream past Python, whose heap on Cloudflare could not hold them."""
 
-    async def put(self, key: str, request: Request) -> None: ...
+    async def put(self, key: str, stream: Stream) -> None: ...
+
+    async def delete(self, key: str) -> None: ...
 
     async def response(self, key: str, headers: Mapping[str, str]) -> Response | None: ...
 
@@ -52,11 +58,36 @@ class Alarm(Protocol):
 
 
 @dataclass(frozen=True)
+class MailAttachment:
+    key: str
+    name: str
+    content_type: str
+
+
+@dataclass(frozen=True)
+class OutgoingMail:
+    sender: str
+    to: str
+    reply_to: str | None
+    subject: str
+    text: str
+    html: str
+    headers: Mapping[str, str]
+    attachments: Sequence[MailAttachment]
+
+
+class Mailer(Protocol):
+    async def send(self, mail: OutgoingMail) -> str:
+        """Returns the Message-ID that it went out with."""
+
+
+@dataclass(frozen=True)
 class Platform:
     host: Host
     database: Database
     files: Files
     sockets: Sockets
     alarm: Alarm
+    mailer: Mailer
     clock: Callable[[], float]
     runner_token_hash: str

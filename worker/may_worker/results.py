@@ -1,16 +1,28 @@
 """Settling a job. Its result, its new status and any handoff commit in one batch, or not at all."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from may_schema import limits
-from may_schema.jobs import Answer, Failure, Handoff, JobStatus, Outcome, Result, Settled, Wait, WaitReason
+from may_schema.jobs import (
+    Answer,
+    Failure,
+    Handoff,
+    JobStatus,
+    MailRead,
+    Outcome,
+    Result,
+    Settled,
+    Wait,
+    WaitReason,
+)
 from may_schema.messages import File, Kind
-from may_worker import inbox, messages
+from may_worker import alarm, asks, deliveries, inbox, messages
 from may_worker.edge import DEVICES, Edge, to_ms
 from may_worker.errors import Refusal
 from may_worker.gate import TheEdge, runner_router
+from may_worker.mail import reading
 from may_worker.platform import Conflict, Row, Statement
 from may_worker.sql import Queries, Value
 
@@ -21,6 +33,8 @@ _FIRST_AND_LONGEST_WAIT_SECONDS: dict[WaitReason, tuple[int, int]] = {
     "billing": (30, 1800),
     "usage_limit": (30, 3600),
     "daily_cap": (60, 3600),
+    "dns": (5, 600),
+    "storage": (2, 300),
 }
 
 router = runner_router()
@@ -34,6 +48,7 @@ async def post_result(result: Result, edge: TheEdge) -> Settled:
     settled = await edge.row(_queries("find_settlement", key=f"settled:{result.fence}"))
     if not settled:
         raise stale_fence()
+    await alarm.arm(edge)
     edge.ring(DEVICES)
     return Settled(job_id=settled["job_id"], status=settled["action"].removeprefix("job."))
 
@@ -78,6 +93,8 @@ class _Settlement:
         match outcome:
             case Answer() | Handoff():
                 return "done", self._finish(outcome)
+            case MailRead():
+                return "done", await reading.settle(self.edge, self.job["mail_id"], outcome)
             case Failure():
                 return self._fail(outcome)
             case Wait():
@@ -91,7 +108,20 @@ class _Settlement:
             self._query("cancel_handoffs", cancels=outcome.cancels),
             *(self._answer(outcome) if isinstance(outcome, Answer) else self._hand_off(outcome)),
             *(self._say("notice", text, part=part) for part, text in enumerate(outcome.notices, 1)),
+            *self._confirm(outcome.decisions_to_confirm),
         ]
+
+    def _confirm(self, decisions: list[str]) -> Iterator[Statement]:
+        question = (
+            "Shall I record this as your decision? I ask because I had been reading other people's words."
+        )
+        for number, decision in enumerate(decisions):
+            on_yes = inbox.OwnersMessage(
+                thread=self.job["thread"], channel="pwa", content=f"Record this decision: {decision}"
+            )
+            yield from asks.open_ask(
+                self.edge, f"{self.job['key']}:{number}", "decision", question, decision, on_yes
+            )
 
     def _answer(self, answer: Answer) -> list[Statement]:
         key = f"reply:{self.job['fence']}"
@@ -99,7 +129,7 @@ class _Settlement:
         reply = messages.add(
             self.edge, key, self.job["thread"], "reply", answer.text, files=answer.files, untrusted=untrusted
         )
-        return [reply, self._query("cover", key=key)]
+        return [reply, self._query("cover", key=key), deliveries.queue(key)]
 
     def _hand_off(self, handoff: Handoff) -> list[Statement]:
         untrusted = handoff.untrusted or self.job["untrusted"]
@@ -112,6 +142,7 @@ class _Settlement:
                 untrusted=untrusted,
             ),
             self._query("pass_messages_on"),
+            deliveries.queue(self._key("ack"), is_acknowledgement=True),
         ]
 
     def _fail(self, failure: Failure) -> _Plan:
@@ -126,7 +157,13 @@ class _Settlement:
         if failure.files:
             text += " What I had made so far is attached."
         notice = self._say("notice", text, about=parked, files=failure.files, untrusted=failure.untrusted)
-        return "parked", [counted, self._query("free_latecomers"), notice, messages.spoken_about(parked)]
+        return "parked", [
+            counted,
+            self._query("free_latecomers"),
+            notice,
+            messages.spoken_about(parked),
+            deliveries.queue(self._key("notice")),
+        ]
 
     async def _wait(self, wait: Wait) -> list[Statement]:
         first, longest = _FIRST_AND_LONGEST_WAIT_SECONDS[wait.reason]
@@ -137,9 +174,16 @@ class _Settlement:
         waiting = self._query(
             "wait", reason=wait.reason, cause=wait.cause, waits=waits + 1, not_before=not_before
         )
-        if await self.edge.row(self._query("already_told", reason=wait.reason, cause=wait.cause)):
+        if not wait.text or await self.edge.row(
+            self._query("already_told", reason=wait.reason, cause=wait.cause)
+        ):
             return [waiting]
-        return [waiting, self._say("notice", wait.text), messages.spoken_about(self._message_ids)]
+        return [
+            waiting,
+            self._say("notice", wait.text),
+            messages.spoken_about(self._message_ids),
+            deliveries.queue(self._key("notice")),
+        ]
 
     @property
     def _message_ids(self) -> list[int]:
@@ -155,11 +199,22 @@ class _Settlement:
         files: Sequence[File] = (),
         untrusted: bool = False,
     ) -> Statement:
-        key = f"{kind}:{self.job['fence']}:{part}"
+        key = self._key(kind, part)
         about = self._message_ids if about is None else about
         return messages.add(
-            self.edge, key, self.job["thread"], kind, text, about=about, files=files, untrusted=untrusted
+            self.edge,
+            key,
+            self.job["thread"],
+            kind,
+            text,
+            about=about,
+            mail_id=self.job["mail_id"],
+            files=files,
+            untrusted=untrusted,
         )
+
+    def _key(self, kind: Kind, part: int = 0) -> str:
+        return f"{kind}:{self.job['fence']}:{part}"
 
     def _query(self, query: str, **values: Value) -> Statement:
         return _queries(query, id=self.job["id"], thread=self.job["thread"], now=self.edge.now, **values)

@@ -3,11 +3,12 @@
 from collections import Counter
 
 from may_schema import PROTOCOL, VERSION, limits
-from may_schema.status import WAITING_FOR, OpenJob, Presence, Queue, Status
+from may_schema.status import WAITING_FOR, MailStatus, OpenJob, Presence, Queue, Status
 from may_schema.wording import ago, counted
 from may_worker import messages
 from may_worker.edge import to_datetime, to_ms
 from may_worker.gate import TheEdge, api_router
+from may_worker.mail import address as mail_address
 from may_worker.platform import Row
 from may_worker.sql import Queries
 
@@ -24,12 +25,17 @@ async def health() -> dict[str, str | int]:
 
 @router.get("/status")
 async def read(edge: TheEdge) -> Status:
-    runners, job_rows, message_rows = await edge.batch(
-        _queries("runner"), _queries("open_jobs", now=edge.now), _queries("open_messages")
+    runners, job_rows, message_rows, asks, unsent = await edge.batch(
+        _queries("runner"),
+        _queries("open_jobs", now=edge.now),
+        _queries("open_messages"),
+        _queries("open_asks"),
+        _queries("unsent"),
     )
     jobs = [OpenJob(**row) for row in job_rows]
     receipts = {row["id"]: messages.receipt(row, edge.now) for row in message_rows}
     counts = Counter(receipts.values())
+    mailbox = await mail_address.read(edge)
     return Status(
         host=edge.platform.host,
         version=VERSION,
@@ -40,6 +46,13 @@ async def read(edge: TheEdge) -> Status:
         ),
         jobs=jobs,
         receipts=receipts,
+        open_asks=[row["id"] for row in asks],
+        mail=MailStatus(
+            address=mailbox.settings.address if mailbox else None,
+            private_address=mailbox.private_address if mailbox else None,
+            unread=sum(job.kind in ("mail", "outside_mail") and job.status != "running" for job in jobs),
+            unsent=unsent[0]["count"],
+        ),
     )
 
 
@@ -62,9 +75,12 @@ def describe_runner(status: Status, now: int) -> str:
 def describe(status: Status, now: int) -> str:
     queue = status.queue
     counts = (
-        (queue.working, "being worked on"),
-        (queue.waiting, "queued"),
-        (queue.parked, "set aside after failing: send /retry or /stop"),
+        (queue.working, "message", "being worked on"),
+        (queue.waiting, "message", "queued"),
+        (queue.parked, "message", "set aside after failing: send /retry or /stop"),
+        (status.mail.unread, "mail", "not read yet"),
+        (status.mail.unsent, "mail", "that I could not send: /retry tries again"),
+        (len(status.open_asks), "question", "waiting for your tap in the app"),
     )
-    lines = [f"- {counted(count, 'message')} {state}" for count, state in counts if count]
+    lines = [f"- {counted(count, noun)} {state}" for count, noun, state in counts if count]
     return f"{describe_runner(status, now)}\n\n" + ("\n".join(lines) or "Nothing is waiting.")

@@ -10,3 +10,9 @@ FROM jobs WHERE jobs.status IN ('queued', 'running', 'parked') ORDER BY id;
 SELECT m.id, m.open, jobs.status AS job_status, jobs.lease_until
 FROM messages m LEFT JOIN jobs ON jobs.id = m.job_id
 WHERE m.open = 1;
+
+-- name: open_asks
+SELECT id FROM asks WHERE answer IS NULL;
+
+-- name: unsent
+SELECT count(*) AS count FROM deliveries WHERE status IN ('pending', 'failed') AND error IS NOT NULL;

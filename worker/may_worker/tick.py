@@ -3,38 +3,63 @@
 import contextlib
 import json
 
-from may_worker import messages, status
+from may_worker import alarm, deliveries, messages, status
 from may_worker.edge import DEVICES, Edge
-from may_worker.platform import Conflict
+from may_worker.mail import inbound
+from may_worker.platform import Conflict, Row, Statement
 from may_worker.sql import Queries
 
-_THREADS_PER_TICK = 10
+_THREADS_PER_TICK = 5
 
 _queries = Queries(__file__)
 
 
 async def tick(edge: Edge) -> None:
+    """Each step does a bounded slice, and the alarm is set for the rest."""
     await _say_queued(edge)
-    upcoming = await edge.row(_queries("next_due"))
-    if upcoming and upcoming["due"] is not None:
-        await edge.platform.alarm.ring_by(max(upcoming["due"], edge.now + 1000))
+    await deliveries.send_due(edge)
+    await inbound.expire_old_mail(edge)
+    await alarm.arm(edge, not_within_ms=500)
 
 
 async def _say_queued(edge: Edge) -> None:
-    """Tell the owner, once, about messages to which no reply has begun."""
-    late = await edge.rows(_queries("late_threads", now=edge.now, limit=_THREADS_PER_TICK))
-    if not late:
+    """Tell the owner, once, about messages to which no reply has begun, and mail not yet read."""
+    threads, mails = await edge.batch(
+        _queries("late_threads", now=edge.now, limit=_THREADS_PER_TICK),
+        _queries("late_mails", now=edge.now, limit=_THREADS_PER_TICK),
+    )
+    if not (threads or mails):
         return
-    runner = status.describe_runner(await status.read(edge), edge.now)
-    for thread in late:
-        ids = sorted(json.loads(thread["ids"]))
-        subject = "Your message is" if len(ids) == 1 else f"Your {len(ids)} messages are"
-        text = f"{subject} safe and queued for an answer. {runner}"
-        key = f"late:{ids[0]}"
+    now = await status.read(edge)
+    runner = status.describe_runner(now, edge.now)
+    # A mail just to say "any moment now" would be noise.
+    by_mail_too = not now.runner.online or now.trouble is not None
+    notices = [_about_messages(edge, row, runner) for row in threads] + [
+        _about_mail(edge, row, runner) for row in mails
+    ]
+    for *statements, delivery in notices:
         with contextlib.suppress(Conflict):  # An overlapping tick said it.
-            await edge.batch(
-                messages.add(edge, key, thread["thread"], "notice", text, about=ids),
-                _queries("unsay_if_answered", key=key, id=ids[0]),
-                messages.spoken_about(ids),
-            )
+            await edge.batch(*statements, *([delivery] if by_mail_too else []))
     edge.ring(DEVICES)
+
+
+def _about_messages(edge: Edge, late: Row, runner: str) -> list[Statement]:
+    ids = sorted(json.loads(late["ids"]))
+    subject = "Your message is" if len(ids) == 1 else f"Your {len(ids)} messages are"
+    key, text = f"late:{ids[0]}", f"{subject} safe and queued for an answer. {runner}"
+    return [
+        messages.add(edge, key, late["thread"], "notice", text, about=ids),
+        _queries("unsay_if_answered", key=key, id=ids[0]),
+        messages.spoken_about(ids),
+        deliveries.queue(key, is_acknowledgement=True),
+    ]
+
+
+def _about_mail(edge: Edge, late: Row, runner: str) -> list[Statement]:
+    key, text = f"late-mail:{late['id']}", f"A mail from your address is safe and queued. {runner}"
+    return [
+        messages.add(edge, key, late["thread"], "notice", text, mail_id=late["id"]),
+        _queries("unsay_if_read", key=key, id=late["id"]),
+        _queries("mails_spoken_about", **late),
+        deliveries.queue(key, is_acknowledgement=True, mail_id=late["id"]),
+    ]

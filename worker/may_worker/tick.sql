@@ -10,5 +10,12 @@ LIMIT :limit;
 -- The reply may have come between reading and writing.
 DELETE FROM messages WHERE key = :key AND (SELECT late_at FROM messages WHERE id = :id) IS NULL;
 
--- name: next_due
-SELECT min(late_at) AS due FROM messages WHERE open = 1;
+-- name: late_mails
+-- With max(), SQLite takes the other columns from the newest mail.
+SELECT thread, max(id) AS id FROM mails INDEXED BY mails_late WHERE late_at <= :now GROUP BY thread LIMIT :limit;
+
+-- name: unsay_if_read
+DELETE FROM messages WHERE key = :key AND (SELECT late_at FROM mails WHERE id = :id) IS NULL;
+
+-- name: mails_spoken_about
+UPDATE mails INDEXED BY mails_late SET late_at = NULL WHERE late_at IS NOT NULL AND thread = :thread AND id <= :id;

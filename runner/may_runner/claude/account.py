@@ -93,7 +93,7 @@ class Accounts:
         self._login, self._looked_at = await _login_status(), time.time()
 
     async def _is_logged_in(self) -> bool:
-        # Asking takes a fifth of a second. A yes lasts until Claude refuses it; a no must not outlast a login.
+        # Asking is slow. A yes lasts until Claude refuses it; a no must not outlast a login.
         if not _says_logged_in(self._login) and self._looked_at < max(time.time() - 60, _login_saved_at()):
             await self.look_again()
         return _says_logged_in(self._login)

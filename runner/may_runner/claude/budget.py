@@ -13,8 +13,8 @@ _NOTHING_USD = 1e-6
 
 
 def _must_leave(job: Job, holder: Job) -> bool:
-    """Research draws on what its own job holds, and chat never waits for long work to end."""
-    return holder.key != job.key and (job.kind != "triage" or holder.kind == "triage")
+    """Research draws on what its own job holds, and quick jobs never wait for long work to end."""
+    return holder.key != job.key and (job.kind == "execution" or holder.kind != "execution")
 
 
 class Budget:
@@ -48,6 +48,8 @@ class Budget:
         budget, spent = self._home.settings.budget, self._ledger.spent_today()
         reserve = 0 if run.job.kind == "triage" else budget.daily_usd * budget.chat_reserve_percent / 100
         for_day = budget.daily_usd - reserve - spent
+        if run.purpose == "summary":
+            for_day = min(for_day, budget.strangers_daily_usd - self._ledger.spent_today("summary"))
         if for_day < _NOTHING_USD:
             detail = f"${spent:.2f} of ${budget.daily_usd:.2f} spent"
             kept = ", and the rest kept for chat" if spent < budget.daily_usd and reserve else ""

@@ -4,7 +4,7 @@ import sqlite3
 import time
 from datetime import datetime, timedelta
 
-from may_runner.claude.run import Run
+from may_runner.claude.run import Purpose, Run
 from may_runner.home import Home
 
 _SCHEMA = """
@@ -85,10 +85,12 @@ class Ledger:
         query = "SELECT sum(cost_usd) FROM runs WHERE job_key = ? AND round = ? AND purpose = ?"
         return self._sum(query, run.job.key, run.job.round, run.purpose)
 
-    def spent_today(self) -> float:
+    def spent_today(self, purpose: Purpose | None = None) -> float:
         """By runs that have ended."""
-        query = "SELECT sum(cost_usd) FROM runs WHERE started_at >= ? AND ending IS NOT NULL"
-        return self._sum(query, self.midnight(0).timestamp())
+        query = (
+            "SELECT sum(cost_usd) FROM runs WHERE started_at >= ? AND ending IS NOT NULL AND purpose LIKE ?"
+        )
+        return self._sum(query, self.midnight(0).timestamp(), purpose or "%")
 
     def midnight(self, days_ahead: int) -> datetime:
         now = datetime.now(self._home.settings.owner.zone)

@@ -11,7 +11,7 @@ from may_runner.settings import Profile
 from may_schema.jobs import Job, WaitReason
 from may_schema.status import WAITING_FOR
 
-Purpose = Literal["triage", "execution", "research"]
+Purpose = Literal["triage", "execution", "research", "summary"]
 Tool = Callable[..., Awaitable[str]]
 """Its name, docstring and annotations are what the model sees."""
 

@@ -1,6 +1,7 @@
 """The `may-runner` command. Each command imports what it needs when it runs, so that starting is quick."""
 
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -144,3 +145,28 @@ def _logs(
     from may_runner.cli import report
 
     report.logs(lines, follow, as_json)
+
+
+_mail = typer.Typer(rich_markup_mode=None, no_args_is_help=True, help="Read a mail file, or hand one to May.")
+_app.add_typer(_mail, name="mail")
+_MailFile = Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A raw mail (.eml).")]
+
+
+@_mail.command("read")
+def _mail_read(file: _MailFile, as_json: _Json = False) -> None:
+    """Show a mail as May reads it."""
+    from may_runner.cli import mail
+
+    mail.read(file, as_json)
+
+
+@_mail.command("deliver")
+def _mail_deliver(
+    file: _MailFile,
+    sender: Annotated[str, typer.Option("--from", help="The envelope's sender; empty for a bounce.")],
+    recipient: Annotated[str, typer.Option("--to", help="The envelope's recipient. See `status`.")],
+) -> None:
+    """Hand a mail to the embedded edge."""
+    from may_runner.cli import mail
+
+    mail.deliver(file, sender, recipient)

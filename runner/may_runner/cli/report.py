@@ -13,7 +13,7 @@ from may_runner.errors import MayError
 from may_runner.home import Home, command, home_root
 from may_runner.inbox.client import EdgeClient
 from may_runner.logs import printable, read_log
-from may_schema.status import Status
+from may_schema.status import MailStatus, Status
 from may_schema.wording import ago
 
 
@@ -45,7 +45,6 @@ def status(as_json: bool) -> None:
         print_json(
             _edge_json(home, seen)
             | {
-                "mail_address": None,
                 "home": str(home.root),
                 "claude": {"account": account.kind, "source": account.source},
                 "sandbox": sandbox_remedy() is None,
@@ -64,11 +63,15 @@ def _edge_json(home: Home, seen: Status | MayError) -> dict[str, object]:
             "edge": {"url": home.edge_url, "reachable": False, "error": str(seen)},
             "runner": None,
             "queue": None,
+            "mail_address": None,
         }
     return {
         "edge": {"url": home.edge_url, "reachable": True, "host": seen.host, "version": seen.version},
         "runner": seen.runner.model_dump(mode="json") | {"trouble": seen.trouble},
         "queue": seen.queue.model_dump(),
+        "mail_address": seen.mail.private_address,
+        "mail": {"public_address": seen.mail.address, "unread": seen.mail.unread, "unsent": seen.mail.unsent},
+        "open_asks": len(seen.open_asks),
     }
 
 
@@ -82,7 +85,17 @@ def _edge_facts(home: Home, seen: Status | MayError) -> dict[str, str]:
         "Edge": f"{home.edge_url} ({seen.host})",
         "Runner": f"{state}, last seen {when}" + (f"; {seen.trouble}" if seen.trouble else ""),
         "Queue": f"{queue.working} being worked on, {queue.waiting} waiting, {queue.parked} failed",
+        "Mail": _mail_fact(home, seen.mail),
     }
+
+
+def _mail_fact(home: Home, mail: MailStatus) -> str:
+    if not mail.address:
+        return "off; set mail.address in may.toml"
+    if not home.mail_settings.owner_addresses:
+        return f"{mail.address}, but no mail counts as yours until owner.email is set in may.toml"
+    backlog = f"; {mail.unread} unread, {mail.unsent} could not be sent" if mail.unread or mail.unsent else ""
+    return f"write to {mail.private_address} (keep it private; others use {mail.address}){backlog}"
 
 
 def logs(lines: int, follow: bool, as_json: bool) -> None:

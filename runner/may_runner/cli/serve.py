@@ -56,6 +56,7 @@ async def _up(home: Home, port: int | None, take_over: bool) -> None:
 
 async def _edge(home: Home, port: int | None) -> None:
     async with _embedded_edge(home, port), EdgeClient(home) as client:
+        await client.push_settings()
         _announce("The edge is up.", await pairing_facts(client) | {"Trial": _TRIAL})
         await asyncio.Future()
 
@@ -84,7 +85,7 @@ async def _embedded_edge(home: Home, port: int | None) -> AsyncIterator[None]:
     ):
         write_atomically(home.edge_url_file, f"http://127.0.0.1:{listener.getsockname()[1]}")
         stop = asyncio.Event()
-        serving = asyncio.create_task(EmbeddedEdge(home.edge_state, home.runner_token).serve(listener, stop))
+        serving = asyncio.create_task(EmbeddedEdge(home).serve(listener, stop))
         try:
             yield
         finally:

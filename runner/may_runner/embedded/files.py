@@ -1,10 +1,9 @@
 """A folder in place of KV."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import AsyncIterable, Mapping
 from pathlib import Path
 
-from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 
 from may_runner.disk import write_atomically
@@ -14,9 +13,15 @@ class FolderFiles:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
-    async def put(self, key: str, request: Request) -> None:
-        data = b"".join([chunk async for chunk in request.stream()])
+    async def put(self, key: str, stream: AsyncIterable[bytes]) -> None:
+        data = b"".join([chunk async for chunk in stream])
         await asyncio.to_thread(write_atomically, self._folder / key, data)
+
+    async def delete(self, key: str) -> None:
+        (self._folder / key).unlink(missing_ok=True)
+
+    def read(self, key: str) -> bytes:
+        return (self._folder / key).read_bytes()
 
     async def response(self, key: str, headers: Mapping[str, str]) -> Response | None:
         path = self._folder / key

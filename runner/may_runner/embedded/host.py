@@ -10,6 +10,7 @@ from pathlib import Path
 import uvicorn
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
+from starlette.requests import Request
 from starlette.responses import PlainTextResponse
 from starlette.staticfiles import StaticFiles
 from starlette.types import Message, Receive, Scope, Send
@@ -18,33 +19,40 @@ from starlette.websockets import WebSocket
 from may_runner.embedded.alarm import TimerAlarm
 from may_runner.embedded.database import SqliteDatabase
 from may_runner.embedded.files import FolderFiles
+from may_runner.embedded.mail import LocalMailer, mail_router
 from may_runner.embedded.sockets import OpenSockets
+from may_runner.home import Home
 from may_worker import sockets
 from may_worker.app import create_app
 from may_worker.edge import Edge
 from may_worker.gate import digest
-from may_worker.platform import SOCKET_TAGS, Platform
+from may_worker.platform import BODY_STREAM, SOCKET_TAGS, Platform
 from may_worker.tick import tick
 
 _PWA = (Path(__file__).parent / "pwa").resolve()
 
 
 class EmbeddedEdge:
-    def __init__(self, folder: Path, runner_token: str, clock: Callable[[], float] = time.time) -> None:
+    def __init__(self, home: Home, clock: Callable[[], float] = time.time) -> None:
+        folder = home.edge_state
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)
         self._database = SqliteDatabase(folder / "edge.db")
         self._sockets = OpenSockets()
         self._alarm = TimerAlarm(clock)
+        files = FolderFiles(folder / "files")
+        mailer = LocalMailer(home, files)
         self._platform = Platform(
             host="embedded",
             database=self._database,
-            files=FolderFiles(folder / "files"),
+            files=files,
+            mailer=mailer,
             sockets=self._sockets,
             alarm=self._alarm,
             clock=clock,
-            runner_token_hash=digest(runner_token),
+            runner_token_hash=digest(home.runner_token),
         )
         self._api = create_app(self._platform)
+        self._api.include_router(mail_router(mailer))
         self._pwa = StaticFiles(directory=_PWA, html=True)
         self._pwa_headers = _static_headers()
 
@@ -73,6 +81,7 @@ class EmbeddedEdge:
         if scope["type"] == "websocket":
             await self._socket(scope, receive, send)
         elif scope["path"].startswith("/api/"):
+            scope[BODY_STREAM] = Request(scope, receive).stream()
             await self._api(scope, receive, send)
         else:
             await self._static(scope, receive, send)

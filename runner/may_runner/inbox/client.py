@@ -55,12 +55,18 @@ class EdgeClient:
         return await self.request("POST", path, json=body.model_dump(mode="json") if body else None)
 
     async def upload(self, file: File, data: bytes) -> None:
-        await self.request("PUT", f"/api/runner/files/{file.id}", params={"name": file.name}, content=data)
+        await self.request("PUT", f"/api/files/{file.id}", params={"name": file.name}, content=data)
 
     async def download(self, file: File, folder: Path) -> Path:
         path = folder / file.name
-        write_atomically(path, (await self.request("GET", f"/api/files/{file.id}")).content)
+        write_atomically(path, await self.fetch(file))
         return path
+
+    async def fetch(self, file: File) -> bytes:
+        return (await self.request("GET", f"/api/files/{file.id}")).content
+
+    async def push_settings(self) -> None:
+        await self.tell("/api/runner/mail/settings", self._home.mail_settings)
 
     async def request(self, method: str, path: str, **options: Any) -> httpx.Response:
         try:

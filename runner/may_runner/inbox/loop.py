@@ -15,7 +15,8 @@ from may_runner.home import Home
 from may_runner.inbox.client import EdgeClient, EdgeDown, EdgeRefused
 from may_runner.inbox.line import Line
 from may_runner.inbox.spool import Spool
-from may_runner.work.phases import carry_out
+from may_runner.settings import Settings
+from may_runner.work.jobs import carry_out
 from may_runner.work.workspace import Services, Workspace
 from may_schema import PROTOCOL, limits
 from may_schema.jobs import Hello, Job, JobKind, Outcome, Poll, PollAnswer, Release, Result, Wait, WaitReason
@@ -43,6 +44,7 @@ class Runner:
         self._services = Services(home, edge, self._claude, record=self._spool.add)
         self._slots: dict[str, _Slot] = {}
         self._greeted = False
+        self._pushed: Settings | None = None
         self._end_waits = False
         self._waiting_for: set[WaitReason] = set()
 
@@ -82,6 +84,9 @@ class Runner:
         """Returns how long nothing more will be due."""
         if not self._greeted:
             await self._say_hello()
+        if self._pushed != (settings := self._home.settings):
+            await self._edge.push_settings()
+            self._pushed = settings
         holding = [*self._slots, *self._spool.fences]
         poll = Poll(boot=self._boot, wants=self._free_kinds(), holding=holding, end_waits=self._end_waits)
         try:
@@ -89,7 +94,7 @@ class Runner:
         except EdgeRefused as refusal:
             if refusal.code != "hello_first":
                 raise
-            self._greeted = False
+            self._greeted, self._pushed = False, None
             return 0
         self._end_waits &= not poll.end_waits
         for fence in answer.lost:
@@ -119,7 +124,12 @@ class Runner:
 
     def _free_kinds(self) -> list[JobKind]:
         settings, busy = self._home.settings, Counter(slot.job.kind for slot in self._slots.values())
-        slots: dict[JobKind, int] = {"triage": settings.triage.slots, "execution": settings.execution.slots}
+        slots: dict[JobKind, int] = {
+            "mail": 2,
+            "outside_mail": 1,
+            "triage": settings.triage.slots,
+            "execution": settings.execution.slots,
+        }
         return [kind for kind, count in slots.items() if busy[kind] < count]
 
     def _start(self, job: Job) -> None:
@@ -149,21 +159,20 @@ class Runner:
             await asyncio.wait([slot.task])
 
     async def _watch(self) -> None:
-        """While a job waits, notice as soon as the owner has signed in or changed a setting."""
+        """Notice as soon as the owner has changed a setting, or signed in while a job waits."""
         accounts = self._claude.accounts
         before = self._home.settings, accounts.fingerprint
         waited = 0
         while True:
             await asyncio.sleep(_WATCH_SECONDS)
             waited = waited + _WATCH_SECONDS if self._waiting_for else 0
-            if self._waiting_for:
-                self._home.reload_settings()
+            self._home.reload_settings()
             # Asking the CLI is not free, so after five minutes it is asked less often.
             if self._waiting_for & {"sign_in", "billing"} and (waited < 300 or waited % 30 == 0):
                 await accounts.look_again()
             now = self._home.settings, accounts.fingerprint
-            if now != before and self._waiting_for:
-                self._end_waits = True
+            if now != before:
+                self._end_waits |= bool(self._waiting_for)
                 self._rung.set()
             before = now
 

@@ -41,7 +41,7 @@ def create_home(root: Path, owner: Owner) -> list[Path]:
 
     root.mkdir(parents=True, exist_ok=True, mode=0o700)
     settings = tomlkit.parse(templates.render("starter/may.toml"))
-    settings["owner"].update(owner.model_dump())
+    settings["owner"].update(owner.model_dump(exclude={"other_emails"}))
     create(root / "may.toml", settings.as_string())
 
     home = Home(root)

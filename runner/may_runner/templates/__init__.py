@@ -5,13 +5,15 @@ from pathlib import Path
 
 import jinja2
 
+from may_schema import mail_headers
+
 FOLDER = Path(__file__).parent
 _PROMPT_TAG = re.compile(r"<(?=\s*/?\s*(message|outside_text|file|handoff|thread|system-reminder)\b)", re.I)
 
 
-def _as_text(text: str) -> str:
-    """So that nothing inside one of the prompts' tags can close it or open another."""
-    return _PROMPT_TAG.sub("&lt;", text)
+def _as_text(text: object) -> str:
+    """It can then neither close a prompt's tag, nor open one, nor show the mail secret."""
+    return _PROMPT_TAG.sub("&lt;", mail_headers.without_secret(str(text)))
 
 
 _environment = jinja2.Environment(
@@ -21,6 +23,9 @@ _environment = jinja2.Environment(
     lstrip_blocks=True,
 )
 _environment.filters["as_text"] = _as_text
+_environment.tests["own_subject"] = lambda text: (
+    not (mail_headers.is_reply(text) or mail_headers.is_forward(text))
+)
 
 
 def render(template: str, /, **values: object) -> str:

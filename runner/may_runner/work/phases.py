@@ -9,51 +9,23 @@ from may_runner import templates
 from may_runner.claude.guard import Access
 from may_runner.claude.run import LimitReached, Run, RunFailed, Tool, Unavailable
 from may_runner.claude.sandbox_check import sandbox_remedy
-from may_runner.claude.transcript import quoted
 from may_runner.disk import write_atomically
-from may_runner.home import command
 from may_runner.inbox.text import clean, fit
+from may_runner.mail.results import Unpacked
 from may_runner.memory.context import load_context
 from may_runner.memory.notebook import Notebook
 from may_runner.work import outbox
+from may_runner.work.received import receive_files
 from may_runner.work.tools import Tools
 from may_runner.work.workspace import Services, Workspace
 from may_schema import limits
-from may_schema.jobs import Answer, Failure, Handoff, Job, Outcome, Wait
+from may_schema.jobs import Answer, Failure, Handoff, Job
 
 _READING_TOOLS = ["Read", "Grep", "Glob"]
 _log = logging.getLogger(__name__)
 
 
-async def carry_out(services: Services, job: Job, show_draft: Callable[[str], None]) -> Outcome:
-    """Whatever goes wrong, the job gets an outcome."""
-    try:
-        work = _Work(services, job, show_draft)
-        return await (work.triage() if job.kind == "triage" else work.execute())
-    except Unavailable as trouble:
-        _log.warning("Job %s: %s", job.id, trouble)
-        return await _wait(services, trouble)
-    except RunFailed as error:
-        _log.warning("Job %s: %s", job.id, error)
-        return Failure(reason=clean(str(error)))
-    except Exception as error:
-        _log.exception("Job %s: %r", job.id, error)
-        return Failure(reason=clean(f"my runner hit an error: {quoted(error)}. `may-runner logs` has more"))
-
-
-async def _wait(services: Services, trouble: Unavailable) -> Wait:
-    account = await services.claude.accounts.current()
-    text = templates.render(
-        f"says/{trouble.reason}.md",
-        account=account,
-        command=command,
-        detail=trouble.detail,
-        until=trouble.until and trouble.until.astimezone(services.home.settings.owner.zone),
-    )
-    return Wait(reason=trouble.reason, text=text, cause=account.identity, until=trouble.until)
-
-
-class _Work:
+class Phases:
     def __init__(self, services: Services, job: Job, show_draft: Callable[[str], None]) -> None:
         self._services = services
         self._home = services.home
@@ -63,6 +35,7 @@ class _Work:
         self._tools = Tools(services, job, self._workspace)
         self._notebook = Notebook(self._home)
         self._context = load_context(self._home)
+        self._unreadable: list[str] = []
         self._faults = list(self._context.faults)
         if self._home.settings_fault:
             self._faults.append(f"I'm keeping my last good settings. {self._home.settings_fault}")
@@ -86,6 +59,7 @@ class _Work:
             untrusted=self._workspace.untrusted,
             cancels=tools.cancels,
             notices=self._new_faults(),
+            decisions_to_confirm=tools.proposed_decisions,
         )
 
     async def execute(self) -> Answer | Failure:
@@ -119,12 +93,13 @@ class _Work:
         prompt = templates.render(
             "prompts/conversation.md",
             job=job,
+            attachments=await self._receive_files(),
             now=datetime.now(home.settings.owner.zone),
             interrupted=workspace.session_file.exists(),
             already_done=self._notebook.entries_by(job.key),
         )
         run = Run(
-            purpose=job.kind,
+            purpose="execution" if is_execution else "triage",
             job=job,
             profile=profile,
             system_prompt=system_prompt,
@@ -136,6 +111,15 @@ class _Work:
             on_text=self._show_draft,
         )
         return await self._services.claude.run(run)
+
+    async def _receive_files(self) -> dict[int, Unpacked]:
+        """Only for marked messages: the original of an owner's plain mail holds nothing new but quotes."""
+        received = {}
+        for message in self._job.messages:
+            if message.untrusted:
+                received[message.id] = await receive_files(self._services, self._workspace, message)
+                self._unreadable += received[message.id].problems
+        return received
 
     def _access(self, built_in: list[str]) -> Access:
         home, workspace = self._home, self._workspace
@@ -161,6 +145,8 @@ class _Work:
         if fit(text) != clean(text):
             self._keep_whole(text)
             text = text[:5000] + "\n\n(That is the beginning. The whole answer is attached.)"
+        if self._unreadable:
+            text += f"\n\nI couldn't read everything that you attached: {'; '.join(self._unreadable[:10])}."
         files, left_behind = await asyncio.to_thread(outbox.collect, self._workspace.outbox)
         return Answer(
             text=fit(text),
@@ -168,6 +154,7 @@ class _Work:
             untrusted=self._workspace.untrusted,
             cancels=self._tools.cancels,
             notices=[*left_behind, *self._new_faults()],
+            decisions_to_confirm=self._tools.proposed_decisions,
         )
 
     def _keep_whole(self, text: str) -> None:

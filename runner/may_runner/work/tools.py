@@ -12,12 +12,15 @@ from may_runner.claude.guard import Access
 from may_runner.claude.run import Run, RunFailed, Tool, Unavailable
 from may_runner.inbox.client import EdgeDown
 from may_runner.memory.notebook import Notebook, entry_key
+from may_runner.work.received import receive_files
 from may_runner.work.workspace import Services, Workspace
 from may_schema.events import NewEvent
 from may_schema.jobs import Classification, Job, Lease
+from may_schema.mail_headers import without_secret
 from may_schema.messages import Message
 
 _Words = Annotated[str, Field(pattern=r"\S", max_length=4000)]
+_PROPOSED = "Proposed decision: "
 
 
 class ToolError(Exception):
@@ -37,6 +40,12 @@ class Tools:
     @property
     def for_execution(self) -> list[Tool]:
         return [self.remember, self.record_decision, self.research, self.read_message, self.cancel_handoff]
+
+    @property
+    def proposed_decisions(self) -> list[str]:
+        """From the notes, so that those of an interrupted run are not forgotten."""
+        entries = Notebook(self._services.home).entries_by(self._job.key) if self._workspace.untrusted else []
+        return [entry.removeprefix(_PROPOSED) for entry in entries if entry.startswith(_PROPOSED)][:5]
 
     @property
     def asides(self) -> list[Tool]:
@@ -74,11 +83,8 @@ class Tools:
     async def record_decision(self, decision: _Words, context: str = "") -> str:
         """Record what the owner has decided, and why."""
         if self._workspace.untrusted:
-            await self._note_untrusted(f"Proposed decision: {decision} {context}")
-            return (
-                "Not recorded as a decision, since this run read outside text; it is kept as a proposal. "
-                "Ask the owner to state the decision in a message of their own."
-            )
+            await self._note_untrusted(_PROPOSED + decision)
+            return "Not recorded yet: this run read outside text, so the owner must confirm it in the app."
         path = await self._write(
             "decided", decision, lambda book, key: book.record_decision(key, decision, context)
         )
@@ -89,15 +95,15 @@ class Tools:
         home = self._services.home
         # After outside text, a URL could be made to carry off whatever this run has read.
         may_open_pages = not self._workspace.untrusted
-        empty_folder = home.work / "research"
-        empty_folder.mkdir(parents=True, exist_ok=True)
         run = Run(
             purpose="research",
             job=self._job,
             profile=home.settings.research,
             system_prompt=templates.render("prompts/research_system.md", may_open_pages=may_open_pages),
             prompt=question,
-            access=Access(empty_folder, ["WebSearch", "WebFetch"] if may_open_pages else ["WebSearch"]),
+            access=Access(
+                self._services.empty_folder(), ["WebSearch", "WebFetch"] if may_open_pages else ["WebSearch"]
+            ),
         )
         try:
             findings = await self._services.claude.run(run)
@@ -106,14 +112,18 @@ class Tools:
         return self._outside_text(findings)
 
     async def read_message(self, message_id: int) -> str:
-        """Get an earlier message whole, with its files."""
-        edge = self._services.edge
-        message = await edge.get(f"/api/messages/{message_id}", Message)
-        folder = self._workspace.received / str(message.id)
-        text = "\n".join(
-            [message.content, *[f"File: {await edge.download(file, folder)}" for file in message.files]]
-        )
-        return self._outside_text(text) if message.untrusted else text
+        """Get a message whole, with its files and any quoted mail."""
+        message = await self._services.edge.get(f"/api/messages/{message_id}", Message)
+        received = await receive_files(self._services, self._workspace, message)
+        parts = [
+            message.content,
+            message.outside,
+            *received.problems,
+            *(f"File: {path}" for path in received.paths),
+        ]
+        text = without_secret("\n".join(filter(None, parts)))
+        # The whole of a mail has what it quotes.
+        return self._outside_text(text) if message.untrusted or (message.mail and message.files) else text
 
     def _outside_text(self, text: str) -> str:
         self._workspace.mark_untrusted()

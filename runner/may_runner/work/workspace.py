@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from may_runner.claude.adapter import Claude
 from may_runner.disk import write_atomically
@@ -19,6 +20,12 @@ class Services:
     record: Callable[[NewEvent], None]
     already_said: set[str] = field(default_factory=set)
     """Notices about this computer, each given once per start."""
+
+    def empty_folder(self) -> Path:
+        """For a run that is to see no files."""
+        folder = self.home.work / "empty"
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
 
 
 class Workspace:

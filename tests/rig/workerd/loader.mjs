@@ -65,7 +65,7 @@ const socketHandlers = ["webSocketMessage", "webSocketClose", "webSocketError"];
 export class Hub extends bridge(
   cloudflare.DurableObject,
   "Hub",
-  ["fetch", "run_tick"],
+  ["fetch", "run_tick", "route_mail", "receive_mail"],
   ["alarm", ...socketHandlers],
 ) {
   constructor(ctx, env) {
@@ -87,16 +87,37 @@ export class Hub extends bridge(
   }
 }
 
-export default class extends bridge(cloudflare.WorkerEntrypoint, "Default", ["fetch"], ["scheduled"]) {
+export default class extends bridge(
+  cloudflare.WorkerEntrypoint,
+  "Default",
+  ["fetch"],
+  ["scheduled", "email"],
+) {
   async fetch(request) {
     const control = new URL(request.url).pathname.match(/^\/api\/__rig\/(\w+)$/)?.[1];
     if (!control) return super.fetch(request);
+    if (control === "mail") return this.bigMail(request);
     return Response.json((await controls[control](await request.json(), this.env)) ?? null);
+  }
+
+  // Miniflare's own trigger stops at 1 MiB. This gives the handler the same kind of stream, at any size.
+  async bigMail(request) {
+    const { from, to, headers } = JSON.parse(request.headers.get("x-envelope"));
+    const rawSize = Number(request.headers.get("content-length"));
+    const verdict = {};
+    const setReject = (rejected) => Object.assign(verdict, { rejected });
+    await this.email({ from, to, headers: new Headers(headers), raw: request.body, rawSize, setReject });
+    return Response.json(verdict);
   }
 }
 
 const controls = {
   advance: (seconds, env) => env.HUB.getByName("may").advance(Math.round(seconds * 1000)),
+  lose_file: (key, env) => env.FILES.delete(key),
+  break_storage(isBroken, env) {
+    delete env.FILES.put;
+    if (isBroken) env.FILES.put = () => Promise.reject(new Error("sample outage"));
+  },
   now: () => Date.now() / 1000,
   heap: async () => (await boot()).python._module.HEAP8.length,
   async sql(statements, env) {

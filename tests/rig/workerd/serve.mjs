@@ -47,6 +47,7 @@ const edge = new Miniflare(
     resourcePersistencePath: join(folder, "state/v3"),
     cf: false,
     unsafeTriggerHandlers: true,
+    unsafeLocalExplorer: true,
     unsafeEvalBinding: "UNSAFE_EVAL",
     outboundService: () => new Response("no network in tests", { status: 502 }),
   }),

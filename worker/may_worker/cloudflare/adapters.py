@@ -7,11 +7,11 @@ from typing import Any
 
 import js
 from pyodide.ffi import JsException
-from starlette.requests import Request
 from starlette.responses import Response
 
-from may_worker.cloudflare.bridge import BODY_STREAM, StreamedResponse, js_value
-from may_worker.platform import Conflict, Platform, Row, Statement
+from may_worker.cloudflare.bridge import StreamedResponse, js_value
+from may_worker.cloudflare.mail import BindingMailer
+from may_worker.platform import Conflict, Platform, Row, Statement, Stream
 
 _OPEN = 1
 
@@ -26,6 +26,7 @@ def cloudflare_platform(ctx: Any, env: Any) -> Platform:
         files=_KvFiles(bindings.FILES),
         sockets=_HubSockets(ctx),
         alarm=_HubAlarm(ctx.storage),
+        mailer=BindingMailer(bindings),
         clock=time.time,
         runner_token_hash=getattr(bindings, "RUNNER_TOKEN_SHA256", "").strip().lower(),
     )
@@ -52,8 +53,11 @@ class _KvFiles:
     def __init__(self, binding: Any) -> None:
         self._binding = binding
 
-    async def put(self, key: str, request: Request) -> None:
-        await self._binding.put(key, request.scope[BODY_STREAM] or "")
+    async def put(self, key: str, stream: Stream) -> None:
+        await self._binding.put(key, stream or "")
+
+    async def delete(self, key: str) -> None:
+        await self._binding.delete(key)
 
     async def response(self, key: str, headers: Mapping[str, str]) -> Response | None:
         stream = await self._binding.get(key, "stream")

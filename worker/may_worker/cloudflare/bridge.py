@@ -14,9 +14,8 @@ from pyodide.ffi import to_js
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from may_worker.platform import SOCKET_TAGS
+from may_worker.platform import BODY_STREAM, SOCKET_TAGS
 
-BODY_STREAM = "may.body_stream"
 _log = logging.getLogger(__name__)
 
 

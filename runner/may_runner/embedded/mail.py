@@ -1,0 +1,98 @@
+"""A route in place of Email Routing, and SMTP or a Maildir in place of its binding."""
+
+import asyncio
+import email.policy
+import email.utils
+import mailbox
+import smtplib
+import ssl
+from collections.abc import AsyncIterator
+from email.message import EmailMessage
+
+from fastapi import APIRouter, Request
+
+from may_runner.embedded.files import FolderFiles
+from may_runner.home import Home
+from may_runner.mail.mime import joined_headers
+from may_runner.settings import LOOPBACK_HOSTS
+from may_schema.mail import Verdict
+from may_worker.gate import TheEdge, runner_router
+from may_worker.mail import inbound
+from may_worker.platform import OutgoingMail
+
+_TLS_FROM_THE_START = 465
+# Long lines, since folding a long Message-ID would encode it and break the thread.
+_POLICY = email.policy.SMTP.clone(cte_type="7bit", max_line_length=76)
+_HEADER_POLICY = _POLICY.clone(max_line_length=900)
+
+
+def mail_router(mailer: "LocalMailer") -> APIRouter:
+    router = runner_router()
+
+    @router.post("/mail/deliver")
+    async def deliver(sender: str, recipient: str, request: Request, edge: TheEdge) -> Verdict:
+        raw = b"".join([chunk async for chunk in request.stream()])
+        verdict = await inbound.route(edge, recipient)
+        if verdict.forward_to:
+            await asyncio.to_thread(mailer.pass_on, raw, recipient, verdict.forward_to)
+        if verdict.forward_to or verdict.rejected:
+            return verdict
+        return await inbound.receive(
+            edge, inbound.Arrival(sender, recipient, joined_headers(raw), len(raw), _once(raw))
+        )
+
+    return router
+
+
+async def _once(data: bytes) -> AsyncIterator[bytes]:
+    yield data
+
+
+class LocalMailer:
+    def __init__(self, home: Home, files: FolderFiles) -> None:
+        self._home = home
+        self._files = files
+
+    async def send(self, mail: OutgoingMail) -> str:
+        message = EmailMessage(_POLICY)
+        message_id = email.utils.make_msgid(domain=mail.sender.rpartition("@")[2])
+        headers = {
+            "From": f"May <{mail.sender}>",
+            "To": mail.to,
+            "Reply-To": mail.reply_to,
+            "Subject": mail.subject,
+        }
+        for name, value in {
+            **headers,
+            "Date": email.utils.formatdate(),
+            "Message-ID": message_id,
+            **mail.headers,
+        }.items():
+            if value:
+                message[name] = value
+        message.set_content(mail.text)
+        message.add_alternative(mail.html, subtype="html")
+        for each in mail.attachments:
+            main_type, _, subtype = each.content_type.partition("/")
+            message.add_attachment(self._files.read(each.key), main_type, subtype, filename=each.name)
+        await asyncio.to_thread(self.pass_on, message.as_bytes(policy=_HEADER_POLICY), mail.sender, mail.to)
+        return message_id
+
+    def pass_on(self, raw: bytes, sender: str, recipient: str) -> None:
+        self._home.reload_settings()
+        smtp = self._home.settings.smtp
+        if not smtp.host:
+            mailbox.Maildir(self._home.maildir).add(raw.replace(b"\r\n", b"\n"))
+            return
+        if smtp.port == _TLS_FROM_THE_START:
+            server: smtplib.SMTP = smtplib.SMTP_SSL(
+                smtp.host, smtp.port, timeout=30, context=ssl.create_default_context()
+            )
+        else:
+            server = smtplib.SMTP(smtp.host, smtp.port, "localhost", timeout=30)
+        with server:
+            if smtp.port != _TLS_FROM_THE_START and smtp.host not in LOOPBACK_HOSTS:
+                server.starttls(context=ssl.create_default_context())
+            if smtp.username:
+                server.login(smtp.username, self._home.smtp_password_file.read_text("utf-8-sig").strip())
+            server.sendmail(sender, [recipient], raw)

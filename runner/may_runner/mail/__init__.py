@@ -1,0 +1,1 @@
+"""Reading mail and attachments, and checking who sent them."""

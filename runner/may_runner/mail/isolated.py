@@ -1,0 +1,64 @@
+"""Parsing other people's files in a process of its own.
+
+A file that hangs or crashes a parser then costs that file alone, and the runner's memory stays flat.
+"""
+
+import asyncio
+import signal
+import sys
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel
+
+from may_runner.mail.results import Reading, Unpacked
+
+_SECONDS = 60
+_Result = TypeVar("_Result", bound=BaseModel)
+
+
+async def read_mail(raw: bytes) -> Reading:
+    return await _in_child(["read"], raw, Reading) or Reading(problems=["it could not be opened at all"])
+
+
+async def unpack(name: str, data: bytes, folder: Path) -> Unpacked:
+    unpacked = await _in_child(["unpack", name, str(folder)], data, Unpacked)
+    return unpacked or Unpacked(problems=[f"`{name}` could not be opened at all"])
+
+
+async def _in_child(arguments: list[str], data: bytes, result: type[_Result]) -> _Result | None:
+    pipe = asyncio.subprocess.PIPE
+    child = await asyncio.create_subprocess_exec(
+        sys.executable,
+        "-I",
+        "-m",
+        __name__,
+        *arguments,
+        stdin=pipe,
+        stdout=pipe,
+        stderr=pipe,
+        env={},
+        start_new_session=True,
+    )
+    try:
+        output, _ = await child.communicate(data)
+    finally:
+        if child.returncode is None:
+            child.kill()
+    return None if child.returncode else result.model_validate_json(output)
+
+
+def _main(task: str, *arguments: str) -> BaseModel:
+    signal.alarm(_SECONDS)  # Its default action ends this process, even if the runner is gone.
+    data = sys.stdin.buffer.read()
+    if task == "read":
+        from may_runner.mail import reader
+
+        return reader.read_mail(data)
+    from may_runner.mail import readable
+
+    return readable.unpack(arguments[0], data, Path(arguments[1]))
+
+
+if __name__ == "__main__":
+    sys.stdout.buffer.write(_main(*sys.argv[1:]).model_dump_json().encode())

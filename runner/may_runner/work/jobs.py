@@ -1,0 +1,57 @@
+"""From a job to its outcome."""
+
+import logging
+from collections.abc import Callable
+
+from may_runner import templates
+from may_runner.claude.run import RunFailed, Unavailable
+from may_runner.claude.transcript import quoted
+from may_runner.home import command
+from may_runner.inbox.client import EdgeDown
+from may_runner.inbox.text import clean
+from may_runner.mail.dkim_proof import DnsDown
+from may_runner.work.incoming_mail import read_incoming
+from may_runner.work.phases import Phases
+from may_runner.work.workspace import Services
+from may_schema.jobs import Failure, Job, Outcome, Wait
+
+_STORAGE_PATIENCE_IN_WAITS = 10  # About twenty minutes. KV needs one.
+_log = logging.getLogger(__name__)
+
+
+async def carry_out(services: Services, job: Job, show_draft: Callable[[str], None]) -> Outcome:
+    """Whatever goes wrong, the job gets an outcome."""
+    try:
+        if job.mail:
+            return await read_incoming(services, job, job.mail)
+        phases = Phases(services, job, show_draft)
+        return await (phases.triage() if job.kind == "triage" else phases.execute())
+    except EdgeDown as error:
+        _log.warning("Job %s: waiting for a file. %s", job.id, error)
+        if job.waiting_for == "storage" and job.waits >= _STORAGE_PATIENCE_IN_WAITS:
+            return Failure(reason="one of its files would not come out of storage", final=True)
+        return Wait(reason="storage", text=None)
+    except DnsDown as error:
+        _log.warning("Job %s: waiting for DNS. %s", job.id, error)
+        return Wait(reason="dns", text=None)
+    except Unavailable as trouble:
+        _log.warning("Job %s: %s", job.id, trouble)
+        return await _wait(services, trouble)
+    except RunFailed as error:
+        _log.warning("Job %s: %s", job.id, error)
+        return Failure(reason=clean(str(error)))
+    except Exception as error:
+        _log.exception("Job %s: %r", job.id, error)
+        return Failure(reason=clean(f"my runner hit an error: {quoted(error)}. `may-runner logs` has more"))
+
+
+async def _wait(services: Services, trouble: Unavailable) -> Wait:
+    account = await services.claude.accounts.current()
+    text = templates.render(
+        f"says/{trouble.reason}.md",
+        account=account,
+        command=command,
+        detail=trouble.detail,
+        until=trouble.until and trouble.until.astimezone(services.home.settings.owner.zone),
+    )
+    return Wait(reason=trouble.reason, text=text, cause=account.identity, until=trouble.until)

@@ -1,0 +1,90 @@
+"""What a mail's headers say. The edge and the runner must read them alike."""
+
+import email.policy
+import email.utils
+import re
+from collections.abc import Mapping
+
+SECRET_PREFIX = "key"
+# The secret has a shape of its own, so that even a retired one can be found without being known.
+SECRET = re.compile(rf"(\+|%2B)?{SECRET_PREFIX}[0-9a-f]{{24}}", re.IGNORECASE)
+
+_MAX_HEADER_CHARACTERS = 20_000
+_MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,250}>")
+_AUTO_REPLY_HEADERS = ("x-autoreply", "x-autorespond", "x-autoresponder", "x-failed-recipients")
+_AUTO_REPLY_SUBJECT = re.compile(
+    r"(auto(matic|mated)?[ -]?(reply|respon[sd]e?r?)|out of (the )?office auto[ -]?reply|undeliverable"
+    r"|automatische antwort|abwesenheitsnotiz|réponse automatique|respuesta automática|risposta automatica"
+    r"|resposta automática|automatisch antwoord|automatiskt svar|autosvar|автоматический ответ"
+    r"|自動応答|自動返信|自动回复|自动答复)\s*[:：]",
+    re.IGNORECASE,
+)
+_FORWARD_SUBJECT = re.compile(
+    r"(\[[^\]]*\]\s*)*\[?(fwd?|wg|tr|rv|enc|i|vb|vl|pd|doorst|továbbítás|[İi]lt|пересл|転送|转发|轉寄|전달)\s*[:：]",
+    re.IGNORECASE,
+)
+_REPLY_SUBJECT = re.compile(
+    r"(\[[^\]]*\]\s*)*(re|aw|sv|vs|r|rif|res|antw|odp|ynt|vá|отв|ответ|返信|回复|答复|回覆|회신)\s*(\[\d+\])?[:：]",
+    re.IGNORECASE,
+)
+
+
+def without_secret(text: str) -> str:
+    return SECRET.sub("", text)
+
+
+def decoded(value: str) -> str:
+    """On one line, with its encoded words decoded."""
+    unfolded = re.sub(r"[\r\n]+", "", value[:_MAX_HEADER_CHARACTERS])
+    text = str(email.policy.default.header_factory("subject", unfolded))
+    return " ".join(re.sub(r"[\x00-\x1f\x7f\ud800-\udfff]", " ", text).split())
+
+
+def addresses(*values: str) -> list[str]:
+    try:
+        pairs = email.utils.getaddresses([value[:_MAX_HEADER_CHARACTERS] for value in values if value])
+    except RecursionError:  # Comments nested thousands deep.
+        return []
+    return [address.lower() for _, address in pairs if "@" in address]
+
+
+def without_tag(address: str) -> str:
+    return re.sub(r"\+[^@]*@", "@", address)
+
+
+def is_aligned(signing_domain: str, sender: str) -> bool:
+    domain, signer = sender.rpartition("@")[2], signing_domain.strip().lower()
+    return domain == signer or ("." in signer and domain.endswith(f".{signer}"))
+
+
+def message_ids(value: str) -> list[str]:
+    return _MESSAGE_ID.findall(value)
+
+
+def is_forward(subject: str) -> bool:
+    return bool(_FORWARD_SUBJECT.match(subject))
+
+
+def is_reply(subject: str) -> bool:
+    return bool(_REPLY_SUBJECT.match(subject))
+
+
+def is_automatic(headers: Mapping[str, str], envelope_sender: str | None) -> bool:
+    """Whether no person wrote it. Header names are in lower case; None is an unknown envelope."""
+
+    def first_word(name: str) -> str:
+        return re.split(r"[\s;(,]", headers.get(name, "").strip().lower())[0]
+
+    senders = addresses(headers.get("from", ""), envelope_sender or "")
+    subject = decoded(headers.get("subject", ""))
+    return (
+        (envelope_sender is not None and envelope_sender.strip() in ("", "<>"))
+        or first_word("auto-submitted") not in ("", "no")
+        or first_word("precedence") in ("bulk", "junk", "list", "auto_reply")
+        or first_word("content-type") == "multipart/report"
+        or any(name in headers for name in ("list-id", *_AUTO_REPLY_HEADERS))
+        or any(sender.startswith(("mailer-daemon@", "postmaster@")) for sender in senders)
+        or "mailer-daemon" in first_word("from")
+        or bool(_AUTO_REPLY_SUBJECT.match(subject))
+        or ("in-reply-to" in headers and subject.lower().startswith("out of office"))
+    )

@@ -1,0 +1,82 @@
+"""Sample mail in the shapes that common clients write."""
+
+import pytest
+
+from may_runner.mail.reader import read_mail
+from rig.mail import write
+
+SAM = "Sample Sender <sam@example.com>"
+
+
+@pytest.mark.parametrize(
+    "history",
+    [
+        f"On Mon, Jan 5, 2026 at 9:00 AM {SAM} wrote:\n\n> OLD",
+        "On Mon, Jan 5, 2026 at 9:00 AM Sample Sender <\nsam@example.com> wrote:\n> OLD",
+        f"> On 5 Jan 2026, at 09:00, {SAM} wrote:\n>\n> OLD",
+        f"On Monday, January 5, 2026, 9:00 AM, {SAM} wrote:\n\nOLD",
+        f"Am 05.01.2026 um 09:00 schrieb {SAM}:\n> OLD",
+        f"Le lun. 5 janv. 2026 à 09:00, {SAM} a écrit :\n> OLD",
+        f"El lun, 5 ene 2026 a las 9:00, {SAM} escribió:\n> OLD",
+        f"пн, 5 янв. 2026 г. в 09:00, {SAM}:\n> OLD",
+        f"2026年1月5日(月) 9:00 {SAM}:\n> OLD",
+        f"{SAM} 于2026年1月5日周一 09:00写道：\n> OLD",
+        f"Ar Llun, 5 Ion 2026 am 09:00 ysgrifennodd {SAM}:\n> OLD",
+        f"-----Original Message-----\nFrom: {SAM}\nSubject: Hi\n\nOLD",
+        f"{'_' * 32}\nVon: {SAM}\nGesendet: Montag, 5. Januar 2026 09:00\nAn: May\nBetreff: Hi\n\nOLD",
+        "From: Sample Sender\nSent: Monday 5 January\nTo: May\nSubject: Hi\n\nOLD",
+    ],
+)
+def test_quoted_history_is_set_apart(history):
+    reading = read_mail(write(f"Yes, go ahead.\n\n{history}", subject="Re: Hi"))
+    assert (reading.text, reading.forwarded) == ("Yes, go ahead.", "") and "OLD" in reading.quoted
+
+
+@pytest.mark.parametrize(
+    "history",
+    [
+        '<div class="gmail_quote">On 5 Jan 2026, Sam wrote:<br><blockquote>OLD</blockquote></div>',
+        '<blockquote type="cite"><div>OLD</div></blockquote>',
+        "<hr><b>From:</b> Sam<br><b>Sent:</b> 5 January 2026 09:00<br><b>Subject:</b> Hi<p>OLD</p>",
+        '<p><b>From:</b> <a href="mailto:sam@example.com">Sam</a><br><b>Sent:</b> Monday</p><p>OLD</p>',
+    ],
+)
+def test_so_it_is_in_html(history):
+    reading = read_mail(write(html=f"<style>p {{}}</style><p>Fish &amp; chips_2 *now*</p>{history}"))
+    assert reading.text == "Fish & chips_2 *now*" and "OLD" in reading.quoted
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Book a train.\nFrom: Leeds\nTo: York\nDate: Friday\n\nA window seat, please.",
+        "Here is what the bank wrote:\nYour loan is approved.",
+        "Chase invoices\n>30 days\n>= $500",
+        "On Friday 5 June 2026 at 09:00 do these:\n- call the bank",
+        "Run this:\n```\n> make\n```",
+        "Notes\n-----\nOne more thing.",
+    ],
+)
+def test_the_senders_own_words_are_never_cut(text):
+    assert read_mail(write(text)).text == text
+
+
+def test_answers_between_and_below_quotes_are_kept():
+    text = f"On 5 Jan 2026, {SAM} wrote:\n> Which day?\nFriday.\n\n> How many?\nTwelve."
+    assert read_mail(write(text)).text == "Friday.\n\nTwelve."
+
+
+@pytest.mark.parametrize(
+    ("subject", "head"),
+    [
+        ("Changed", f"---------- Forwarded message ---------\nFrom: {SAM}\nSubject: Hi\n\n"),
+        ("Fwd: Hi", f"Begin forwarded message:\n\n> From: {SAM}\n> Subject: Hi\n>\n> "),
+        ("WG: Hi", f"Von: {SAM}\nGesendet: Montag\nBetreff: Hi\n\n"),
+    ],
+)
+def test_a_forward_is_kept_whole_with_its_sender(subject, head):
+    reading = read_mail(
+        write(f"Deal with this.\n\n{head}NEW\n\nOn 1 Jan 2026, Kim wrote:\n> OLD", subject=subject)
+    )
+    assert (reading.text, reading.forwarded_from) == ("Deal with this.", "sam@example.com")
+    assert "NEW" in reading.forwarded and "OLD" in reading.forwarded

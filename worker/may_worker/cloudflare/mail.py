@@ -1,0 +1,60 @@
+"""Cloudflare's Email Routing, in and out."""
+
+import json
+from typing import Any
+
+import js
+
+from may_worker.cloudflare.bridge import js_value
+from may_worker.platform import OutgoingMail
+
+
+async def hand_to_hub(message: Any, hub: Any) -> None:
+    """Runs in the front Worker, which alone can reject or forward. If this raises, the sender retries."""
+    verdict = json.loads(await hub.route_mail(message.to))
+    if verdict["forward_to"]:
+        await message.forward(verdict["forward_to"])
+        return
+    if not verdict["rejected"]:
+        headers = js.JSON.stringify(js.Object.fromEntries(message.headers))
+        sender = getattr(message, "from")
+        verdict = json.loads(
+            await hub.receive_mail(sender, message.to, headers, message.rawSize, message.raw)
+        )
+    if verdict["rejected"]:
+        message.setReject(verdict["rejected"])
+
+
+class BindingMailer:
+    def __init__(self, bindings: Any) -> None:
+        self._bindings = bindings
+
+    async def send(self, mail: OutgoingMail) -> str:
+        built = js_value(
+            {
+                "from": {"email": mail.sender, "name": "May"},
+                "to": mail.to,
+                "subject": mail.subject,
+                "text": mail.text,
+                "html": mail.html,
+                "headers": mail.headers,
+                "attachments": [
+                    {"filename": each.name, "type": each.content_type, "disposition": "attachment"}
+                    for each in mail.attachments
+                ],
+            }
+            | ({"replyTo": mail.reply_to} if mail.reply_to else {})
+        )
+        for attachment, described in zip(mail.attachments, built.attachments, strict=True):
+            content = await self._bindings.FILES.get(attachment.key, "arrayBuffer")
+            if not hasattr(content, "byteLength"):
+                raise LookupError("an attachment is not in storage yet")
+            described.content = content
+        return str((await _call_send(self._bindings.MAIL, built)).messageId)
+
+
+def _call_send(binding: Any, mail: Any) -> Any:
+    """`binding.send(mail)`, made on the JavaScript side: in Python, a proxy's own `send` hides it."""
+    arguments = js.Array.of(0).map(js.Reflect.get.bind(None, binding, "send", binding))
+    arguments.push(binding, js.Array.of(mail))
+    return js.Reflect.apply(js.Reflect.apply, None, arguments)

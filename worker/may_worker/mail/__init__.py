@@ -1,0 +1,1 @@
+"""Mail on the edge. It goes by envelope and headers alone; the runner reads the rest."""

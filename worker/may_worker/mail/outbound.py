@@ -1,0 +1,80 @@
+"""One of May's messages, as a mail in the owner's thread."""
+
+import html
+import json
+import re
+from pathlib import Path
+from string import Template
+
+from may_schema import mail_headers
+from may_schema.messages import File, Message
+from may_schema.wording import unread_parts
+from may_worker import files, markdown
+from may_worker.edge import Edge
+from may_worker.mail import address
+from may_worker.platform import MailAttachment, OutgoingMail, Row
+
+_MAX_MAIL_BYTES = 5 * 2**20
+_ENCODED_BYTES_PER_BYTE = 1.37  # Base64, with its line breaks.
+_MAX_HEADER_BYTES = 2000  # Cloudflare refuses a header over 2,048.
+_TEXT, _HTML = (
+    Template(Path(__file__).with_name(name).read_text("utf-8")) for name in ("reply.txt", "reply.html")
+)
+
+
+async def compose(edge: Edge, message: Message, mail: Row, *, to_main_address: bool) -> OutgoingMail:
+    """`mail` is the one that it answers. Whatever that says, this goes to an address in may.toml."""
+    mailbox = await address.read(edge)
+    if mailbox is None or not mailbox.settings.owner_addresses:
+        raise LookupError("may.toml lacks mail.address or owner.email")
+    settings = mailbox.settings
+    # Another address of the owner's may not be verified at Cloudflare, so later tries use the main one.
+    is_to_sender = mail["sender"] in settings.owner_addresses and not to_main_address
+    attached, linked = _share_out(message)
+    body = "\n\n".join([message.content, *_footnotes(message, mail, linked, settings.app_url)])
+    return OutgoingMail(
+        sender=settings.address,
+        to=mail["sender"] if is_to_sender else settings.owner_addresses[0],
+        # An owner whose mail DKIM proves has no need of the secret, which is then safer left out.
+        reply_to=None if mail["fingerprint"] else mailbox.private_address,
+        subject=mail["subject"]
+        if mail_headers.is_reply(mail["subject"])
+        else f"Re: {mail['subject']}".strip(),
+        text=_TEXT.substitute(body=body),
+        html=_HTML.substitute(body=markdown.render(body), title=html.escape(mail["subject"])),
+        headers={"Auto-Submitted": "auto-replied", "X-Auto-Response-Suppress": "All", **_threading(mail)},
+        attachments=[MailAttachment(file.id, file.name, files.content_type(file.name)) for file in attached],
+    )
+
+
+def _share_out(message: Message) -> tuple[list[File], list[File]]:
+    room = _MAX_MAIL_BYTES - 20_000 - 8 * len(message.content.encode())
+    attached, linked = [], []
+    for file in message.files:
+        if (needed := 1000 + int(file.size * _ENCODED_BYTES_PER_BYTE)) <= room:
+            room -= needed
+            attached.append(file)
+        else:
+            linked.append(file)
+    return attached, linked
+
+
+def _footnotes(message: Message, mail: Row, linked: list[File], app_url: str) -> list[str]:
+    notes = []
+    for file in linked:
+        name = re.sub(r"[`\s]+", " ", file.name)
+        notes.append(
+            f"`{name}` is too big for mail. Open it on a paired device: <{app_url}/api/files/{file.id}>"
+        )
+    if message.kind == "reply" and (problems := json.loads(mail["problems"])):
+        notes.append(unread_parts(problems))
+    return notes
+
+
+def _threading(mail: Row) -> dict[str, str]:
+    if not mail["header_id"]:
+        return {}
+    chain = [*json.loads(mail["header_references"]), mail["header_id"]]
+    while len(" ".join(chain)) > _MAX_HEADER_BYTES:
+        del chain[1]  # Clients thread by the first and the latest.
+    return {"In-Reply-To": mail["header_id"], "References": " ".join(chain)}

@@ -1,0 +1,104 @@
+"""What a mail becomes once the runner has read it: a message, an ask or a note."""
+
+from may_schema.jobs import MailRead
+from may_schema.mail import StoredMail
+from may_schema.messages import File
+from may_schema.wording import unread_parts
+from may_worker import asks, events, inbox, messages
+from may_worker.edge import Edge, to_datetime
+from may_worker.mail.inbound import ORIGINAL
+from may_worker.mail.screening import SHARES
+from may_worker.platform import Row, Statement
+from may_worker.sql import Queries
+
+_WAS_THIS_YOU = (
+    "Was this you? It came in your name, but {why}, so I have done nothing with it.\n\n"
+    "To skip this question, write to my private address (tap my name at the top), "
+    "or switch on DKIM signing at your mail provider."
+)
+_PROPOSAL = "One of your staff wrote to me. Shall I go ahead with it?"
+
+_queries = Queries(__file__)
+
+
+async def stored_mail(edge: Edge, mail_id: int) -> StoredMail:
+    (mail,) = await edge.rows(_queries("find_mail", id=mail_id))
+    return StoredMail(
+        file=_original(mail),
+        sender=mail["sender"],
+        standing=SHARES[mail["share"]].standing,
+        received=to_datetime(mail["received_at"]),
+        is_follow_up=mail["is_follow_up"],
+    )
+
+
+async def settle(edge: Edge, mail_id: int, read: MailRead) -> list[Statement]:
+    (mail,) = await edge.rows(_queries("find_mail", id=mail_id))
+    if read.fingerprint and await edge.row(_queries("find_fingerprint", fingerprint=read.fingerprint)):
+        replay = events.record(
+            edge, "edge", "mail.replayed", f"A second copy of a signed mail from {mail['sender']}"
+        )
+        return [replay, _queries("mark_read", id=mail_id, standing="replayed", fingerprint=None, problems=[])]
+    return [
+        *await _consequences(edge, mail, read),
+        *_trouble(edge, mail, read),
+        _queries(
+            "mark_read",
+            id=mail_id,
+            standing=read.standing,
+            fingerprint=read.fingerprint,
+            problems=read.problems,
+        ),
+    ]
+
+
+async def _consequences(edge: Edge, mail: Row, read: MailRead) -> list[Statement]:
+    key = f"mail:{mail['file_id']}"
+    said = inbox.OwnersMessage(
+        thread=mail["thread"],
+        channel="mail",
+        content=read.text,
+        outside=read.outside,
+        files=[_original(mail)],
+        untrusted=read.untrusted,
+        mail_id=mail["id"],
+        sent_at=mail["received_at"],
+    )
+    whole = f"{read.text}\n\n{read.outside}".strip()
+    match read.standing:
+        case "owner":
+            return [*await inbox.accept(edge, key, said), _queries("keep_deadline", key=key, id=mail["id"])]
+        case "unproven":
+            question = _WAS_THIS_YOU.format(why=read.why_unproven)
+            return asks.open_ask(edge, mail["file_id"], "was_this_you", question, whole, said)
+        case "staff":
+            # The staff member's words stay outside text: the authority is the owner's tap.
+            content = f"Go ahead with this request from {mail['sender']}."
+            go_ahead = said.model_copy(
+                update={"channel": "pwa", "content": content, "outside": whole, "untrusted": True}
+            )
+            return asks.open_ask(edge, mail["file_id"], "proposal", _PROPOSAL, whole, go_ahead)
+        case _:
+            return [
+                messages.add(
+                    edge,
+                    key,
+                    mail["thread"],
+                    "notice",
+                    read.text,
+                    files=said.files,
+                    untrusted=True,
+                    mail_id=mail["id"],
+                )
+            ]
+
+
+def _trouble(edge: Edge, mail: Row, read: MailRead) -> list[Statement]:
+    if not read.problems:
+        return []
+    key, text = f"unread:{mail['file_id']}", unread_parts(read.problems)
+    return [messages.add(edge, key, mail["thread"], "notice", text, mail_id=mail["id"])]
+
+
+def _original(mail: Row) -> File:
+    return File(id=mail["file_id"], name=ORIGINAL, size=mail["size"])
