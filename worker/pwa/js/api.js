@@ -1,11 +1,15 @@
 /**
  * @typedef {"sent" | "working" | "parked" | "answered"} Receipt
  * @typedef {{id: string, name: string, size: number}} Attachment
+ * @typedef {{id: number, kind: "was_this_you" | "proposal" | "decision", detail: string,
+ *   answer: "yes" | "no" | null}} Ask
  * @typedef {{id: number, role: string, kind: string, content: string, html: string | null, ts: string,
- *   client_id: string | null, receipt: Receipt | null, files: Attachment[]}} Message
+ *   client_id: string | null, receipt: Receipt | null, files: Attachment[], untrusted: boolean,
+ *   outside: string, mail: {sender: string, subject: string} | null, ask: Ask | null}} Message
  * @typedef {{messages: Message[], more: boolean}} Page
  * @typedef {{runner: {online: boolean, last_seen: string | null}, trouble: string | null,
- *   jobs: {id: number, status: string}[], receipts: Record<string, Receipt>}} Status
+ *   jobs: {id: number, status: string}[], receipts: Record<string, Receipt>, open_asks: number[],
+ *   mail: {address: string | null, private_address: string | null}}} Status
  */
 
 /** The edge understood and said no, so sending the same again will not help. */
@@ -26,6 +30,22 @@ export async function api(path, body) {
     body: JSON.stringify(body),
   };
   const response = await fetch(`/api/${path}`, { ...(body && post), signal: AbortSignal.timeout(20_000) });
+  return read(response);
+}
+
+/**
+ * @param {File} file
+ * @returns {Promise<Attachment>}
+ */
+export async function upload(file) {
+  const id = crypto.randomUUID().replaceAll("-", "");
+  const name = file.name.toWellFormed().replace(/[/\\\p{Cc}]/gu, "_");
+  const query = new URLSearchParams({ name: [...name].slice(-200).join("") });
+  return read(await fetch(`/api/files/${id}?${query}`, { method: "PUT", body: file }));
+}
+
+/** @param {Response} response */
+async function read(response) {
   if (response.status === 204) return null;
   const answer = await response.json();
   if (response.ok) return answer;

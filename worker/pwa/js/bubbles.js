@@ -1,3 +1,4 @@
+import { askParts } from "./asks.js";
 import { element } from "./dom.js";
 import { clockTime } from "./time.js";
 
@@ -5,17 +6,40 @@ const RECEIPTS = { sent: "Sent", working: "Working…", answered: "Answered", pa
 
 /** @param {import("./api.js").Message} message */
 export function messageNode(message) {
-  const bubble =
-    message.html === null ? element("div", "bubble", message.content) : markdownBubble(message.html);
+  const bubble = message.html === null ? textBubble(message.content) : markdownBubble(message.html);
   const meta = element("p", "meta", clockTime(message.ts));
-  const className = `message ${message.role === "owner" ? "owner" : `may ${message.kind}`}`;
-  const node = element("article", className, bubble, ...message.files.map(fileLink), meta);
+  const node = element("article", `message ${classOf(message)}`, bubble, meta);
+  if (message.outside) {
+    const summary = element("summary", "", "Forwarded or quoted text");
+    bubble.append(element("details", "", summary, element("div", "outside", message.outside)));
+  }
+  if (message.ask) bubble.append(...askParts(message.ask));
+  if (message.mail) {
+    const subject = element("strong", "", message.mail.subject || "(No subject)");
+    node.prepend(element("p", "heading", subject, `Mail from ${message.mail.sender}`));
+    // A mail's one file is the mail itself.
+    for (const { id, name } of message.files) {
+      meta.append(
+        " · ",
+        Object.assign(element("a", "", "Original"), { href: `/api/files/${id}`, download: name }),
+      );
+    }
+  } else {
+    meta.before(...message.files.map(fileLink));
+  }
   Object.assign(node.dataset, { id: message.id, ts: message.ts });
   if (message.receipt) {
     meta.append(" · ", element("span", "receipt"));
     showReceipt(node, message.receipt);
   }
   return node;
+}
+
+/** @param {import("./api.js").Message} message */
+function classOf(message) {
+  if (message.role === "owner") return "owner";
+  if (message.ask) return "may ask";
+  return message.mail && message.untrusted ? "may others" : `may ${message.kind}`;
 }
 
 /**
@@ -40,14 +64,23 @@ export const draftNode = (html) => element("article", "message may draft", markd
 export function unsentNode(message, connected, edit) {
   const waiting = connected ? "Sending…" : "Will send when connected";
   const label = element("span", "receipt", message.refused ? `Not sent. ${message.refused}` : waiting);
-  const bubble = element("div", "bubble", message.content);
-  const node = element("article", "message owner unsent", bubble, element("p", "meta", label));
+  const bubble = textBubble(message.content);
+  const node = element(
+    "article",
+    "message owner unsent",
+    bubble,
+    ...message.files.map(fileLink),
+    element("p", "meta", label),
+  );
   if (message.refused) {
     label.dataset.receipt = "refused";
     node.appendChild(element("button", "", "Edit")).addEventListener("click", edit);
   }
   return node;
 }
+
+/** @param {string} text */
+const textBubble = (text) => element("div", "bubble", ...(text ? [text] : []));
 
 /** @param {string} html rendered by the edge, which escapes all markup and allows no images */
 function markdownBubble(html) {

@@ -1,5 +1,7 @@
 // Keeps the screen in step with the edge: send what is unsent, then read what is new.
 import { api, Refusal, Unpaired } from "./api.js";
+import { closeAnswered, openAskCard } from "./asks.js";
+import { attachedFiles, setAttached } from "./attachments.js";
 import { addText, startComposer } from "./composer.js";
 import { byId } from "./dom.js";
 import { showBanner, showPresence } from "./header.js";
@@ -24,13 +26,14 @@ let loadingEarlier = false;
 /** @param {(paired: boolean) => void} onPairedKnown */
 export function startChat(onPairedKnown) {
   showScreen = onPairedKnown;
-  startComposer((content) => {
-    outbox.keep({ client_id: crypto.randomUUID(), content, ts: new Date().toISOString() });
+  startComposer((content, files) => {
+    outbox.keep({ client_id: crypto.randomUUID(), content, files, ts: new Date().toISOString() });
     showUnsent();
     timeline.jumpToEnd();
     sync();
   });
   byId("earlier").addEventListener("click", loadEarlier);
+  byId("needs-you").addEventListener("click", goToAsk);
   new IntersectionObserver(([button]) => button?.isIntersecting && loadEarlier()).observe(byId("earlier"));
   for (const event of ["online", "offline"]) addEventListener(event, sync);
   document.addEventListener("visibilitychange", () => document.hidden || sync());
@@ -66,7 +69,7 @@ async function sendAndRead() {
   const delivered = [];
   for (const message of outbox.unsent().filter((each) => !each.refused)) {
     try {
-      await api("message", message);
+      await api("message", { ...message, files: message.files.map((file) => file.id) });
       delivered.push(message.client_id);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
@@ -90,6 +93,7 @@ async function sendAndRead() {
   for (const clientId of [...delivered, ...page.messages.map((each) => each.client_id)])
     outbox.forget(clientId);
   rungAgain ||= Boolean(after) && page.more;
+  await closeAnswered(status.open_asks, after);
 }
 
 /** @param {any} frame */
@@ -117,9 +121,17 @@ async function loadEarlier() {
   }
 }
 
+async function goToAsk() {
+  for (let oldest = 0; !openAskCard() && oldest !== timeline.oldestId(); await loadEarlier()) {
+    oldest = timeline.oldestId();
+  }
+  openAskCard()?.scrollIntoView({ block: "center" });
+}
+
 function showUnsent() {
   timeline.showUnsent(outbox.unsent(), connected, (refused) => {
     addText(refused.content);
+    setAttached([...attachedFiles(), ...refused.files]);
     outbox.forget(refused.client_id);
     showUnsent();
   });

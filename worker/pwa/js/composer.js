@@ -1,3 +1,4 @@
+import { attachedFiles, isUploading, setAttached, startAttachments } from "./attachments.js";
 import { byId } from "./dom.js";
 
 const MAX_BYTES = 100_000;
@@ -6,16 +7,19 @@ const form = /** @type {HTMLFormElement} */ (byId("composer"));
 const text = /** @type {HTMLTextAreaElement} */ (byId("text"));
 const error = byId("composer-error");
 
-/** @param {(content: string) => void} send throws if the message could not be kept */
+/** @param {(content: string, files: import("./api.js").Attachment[]) => void} send throws if the message could not be kept */
 export function startComposer(send) {
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     const content = text.value.trim().toWellFormed();
     if (new Blob([content]).size > MAX_BYTES) {
       error.textContent = "That is over the limit of 100 KB. Send it in parts.";
-    } else if (content) {
+    } else if (isUploading()) {
+      error.textContent = "A file is still uploading. Send when it is done.";
+    } else if (content || attachedFiles().length) {
       try {
-        send(content);
+        send(content, attachedFiles());
+        setAttached([]);
         write("");
       } catch {
         error.textContent = "This browser has no room to keep the message. Free some space and try again.";
@@ -29,6 +33,9 @@ export function startComposer(send) {
       event.preventDefault();
       form.requestSubmit();
     }
+  });
+  startAttachments((complaint) => {
+    error.textContent = complaint;
   });
   text.addEventListener("input", edited);
   new ResizeObserver(fitToText).observe(byId("chat"));

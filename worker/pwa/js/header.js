@@ -7,7 +7,24 @@ export function showPresence(status) {
   const presence = byId("presence");
   presence.dataset.state = state;
   if (presence.textContent !== text) presence.textContent = text;
+  if (status) showMailAndAsks(status);
 }
+
+/** @param {import("./api.js").Status} status */
+function showMailAndAsks({ mail, open_asks }) {
+  byId("addresses").hidden = !mail.address;
+  byId("no-address").hidden = Boolean(mail.address);
+  byId("public-address").textContent = mail.address;
+  const privateAddress = byId("private-address");
+  if (privateAddress.textContent !== mail.private_address) privateAddress.textContent = mail.private_address;
+  const count = open_asks.length;
+  const textContent = count === 1 ? "1 question needs you" : `${count} questions need you`;
+  Object.assign(byId("needs-you"), { hidden: !count, textContent });
+}
+
+byId("about-button").addEventListener("click", () => {
+  byId("about-button").ariaExpanded = String(!byId("about").toggleAttribute("hidden"));
+});
 
 /**
  * @param {import("./api.js").Status | null} status

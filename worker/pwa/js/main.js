@@ -10,6 +10,14 @@ function fitAboveKeyboard() {
   document.body.style.setProperty("--viewport-top", `${visualViewport.offsetTop}px`);
 }
 
+// The edge sends a file's link from a mail here, because such a visit comes without the cookie.
+function openLinkedFile() {
+  const id = location.hash.match(/^#file=([0-9a-f]{32})$/)?.[1];
+  if (!id) return;
+  history.replaceState(null, "", "/");
+  Object.assign(document.createElement("a"), { href: `/api/files/${id}`, download: "" }).click();
+}
+
 async function keepForOffline() {
   await navigator.serviceWorker.register("/sw.js");
   const loaded = performance.getEntriesByType("resource").map((entry) => new URL(entry.name).pathname);
@@ -21,6 +29,7 @@ for (const event of ["resize", "scroll"]) visualViewport?.addEventListener(event
 startPairing(sync);
 startChat((paired) => {
   if (paired && byId("chat").hidden) api("pair/renew", {}).catch(() => {});
+  if (paired) openLinkedFile();
   byId("chat").hidden = !paired;
   byId("pairing").hidden = paired;
 });

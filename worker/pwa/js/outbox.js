@@ -1,6 +1,7 @@
 // Messages stay here, across reloads, until the edge has them. One key each, so tabs cannot clash.
 
-/** @typedef {{client_id: string, content: string, ts: string, refused?: string}} Unsent */
+/** @typedef {{client_id: string, content: string, ts: string, files: import("./api.js").Attachment[],
+ *   refused?: string}} Unsent */
 
 const PREFIX = "may.outbox.";
 

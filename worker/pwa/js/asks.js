@@ -1,0 +1,54 @@
+// The card on which the owner says yes or no.
+import { api } from "./api.js";
+import { element } from "./dom.js";
+import { showBanner } from "./header.js";
+
+const CHOICES = {
+  was_this_you: { yes: "Yes, that was me", no: "Not me" },
+  proposal: { yes: "Go ahead", no: "Leave it" },
+  decision: { yes: "Record it", no: "Don’t" },
+};
+const OPEN = ".ask:has(.choices button)";
+
+export const openAskCard = () => [...document.querySelectorAll(OPEN)].at(-1);
+
+/** @param {import("./api.js").Ask} ask */
+export function askParts(ask) {
+  const choices = element("div", "choices");
+  showChoices(choices, ask);
+  const detail = Object.assign(element("div", "outside", ask.detail || "(No text.)"), { tabIndex: 0 });
+  return [detail, choices];
+}
+
+/**
+ * @param {Element} choices
+ * @param {import("./api.js").Ask} ask
+ */
+function showChoices(choices, ask) {
+  if (ask.answer) return choices.replaceChildren(`You said: ${CHOICES[ask.kind][ask.answer]}`);
+  choices.setAttribute("data-ask", String(ask.id));
+  for (const [answer, label] of Object.entries(CHOICES[ask.kind])) {
+    choices.appendChild(element("button", "", label)).addEventListener("click", async () => {
+      try {
+        showChoices(choices, await api(`asks/${ask.id}`, { answer }));
+      } catch {
+        showBanner("That didn’t reach me. Check the connection and tap again.");
+      }
+    });
+  }
+}
+
+/**
+ * Updates cards that were answered on another device.
+ * @param {number[]} stillOpen
+ * @param {number} newestKnown messages after this one may be newer than `stillOpen`
+ */
+export async function closeAnswered(stillOpen, newestKnown) {
+  for (const card of document.querySelectorAll(OPEN)) {
+    const choices = /** @type {Element} */ (card.querySelector(".choices"));
+    const messageId = Number(card.getAttribute("data-id"));
+    if (messageId > newestKnown || stillOpen.includes(Number(choices.getAttribute("data-ask")))) continue;
+    const { ask } = await api(`messages/${messageId}`);
+    if (ask.answer) showChoices(choices, ask);
+  }
+}
