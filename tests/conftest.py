@@ -3,6 +3,7 @@ import pytest
 from rig.callers import HandDrivenRunner, Owner, ok
 from rig.dns import KeyServer
 from rig.hosts import Embedded, Workerd
+from rig.internet import Phone
 from rig.may import May
 from rig.model import ScriptedModel
 
@@ -53,7 +54,17 @@ def runner(host):
 @pytest.fixture
 def private(runner):
     """May's private address."""
-    return runner.give_address()
+    return runner.push_settings()
+
+
+@pytest.fixture
+def phone(host, owner):
+    """A subscribed phone in Chicago, where it is Monday 7 January 2030, at noon. No runner has been seen."""
+    host.set_clock("2030-01-07T12:00-06:00")
+    HandDrivenRunner(host).push_settings(timezone="America/Chicago")
+    subscribed = Phone(host, owner.client)
+    ok(subscribed.subscribe())
+    return subscribed
 
 
 @pytest.fixture

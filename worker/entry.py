@@ -20,7 +20,7 @@ class Default(WorkerEntrypoint):
         return await self.env.HUB.getByName("may").fetch(request)
 
     async def scheduled(self, controller: Any, env: Any = None, ctx: Any = None) -> None:
-        await self.env.HUB.getByName("may").run_tick()
+        await self.env.HUB.getByName("may").run_cron()
 
     async def email(self, message: Any, env: Any = None, ctx: Any = None) -> None:
         await hand_to_hub(message, self.env.HUB.getByName("may"))
@@ -35,8 +35,8 @@ class Hub(DurableObject):
     async def fetch(self, request: Any) -> Any:
         return await bridge.serve(self._app, request.js_object, self.ctx)
 
-    async def run_tick(self) -> None:
-        await tick(Edge(self._platform))
+    async def run_cron(self) -> None:
+        await tick(Edge(self._platform), by_cron=True)
 
     async def route_mail(self, recipient: str) -> str:
         return (await inbound.route(Edge(self._platform), recipient)).model_dump_json()
@@ -46,7 +46,7 @@ class Hub(DurableObject):
         return (await inbound.receive(Edge(self._platform), mail)).model_dump_json()
 
     async def alarm(self, info: Any = None) -> None:
-        await self.run_tick()
+        await tick(Edge(self._platform), by_cron=False)
 
     async def webSocketMessage(self, socket: Any, frame: Any) -> None:
         if isinstance(frame, str):

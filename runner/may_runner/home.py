@@ -10,6 +10,7 @@ from pathlib import Path
 from may_runner.errors import MayError
 from may_runner.settings import Settings, read_settings
 from may_schema.mail import MailSettings
+from may_schema.preferences import HomeSettings
 
 _DEFAULT_ROOT = "~/May"
 _TRIAL_ADDRESS = "may@localhost"
@@ -44,6 +45,7 @@ class Home:
         self.runner_state = self.system / "runner"
         self.edge_state = self.system / "edge"
         self.maildir = self.system / "maildir"
+        self.sentinel_file = self.system / "broker/results/sentinel-latest.json"
         self.edge_url_file = self.edge_state / "url"
         self._check_folders(self.settings)
 
@@ -100,6 +102,16 @@ class Home:
             forward=mail.forward,
             app_url=self.edge_url,
         )
+
+    @property
+    def edge_settings(self) -> HomeSettings:
+        zone, ping_url = self.settings.owner.timezone, self.settings.sentinel.ping_url
+        return HomeSettings(timezone=zone, ping_url=ping_url, mail=self.mail_settings)
+
+    @property
+    def github_token(self) -> str:
+        file = self.secrets / "github-token"
+        return file.read_text("utf-8-sig").strip() if file.exists() else ""
 
     @property
     def edge_url(self) -> str:

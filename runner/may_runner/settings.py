@@ -1,19 +1,19 @@
 """may.toml. Every key has a default, so the file holds only what differs."""
 
 import difflib
-import functools
 import re
 import tomllib
 from pathlib import Path
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator
 from pydantic_core import ErrorDetails
 
 from may_runner.errors import MayError
-from may_schema import mail_headers
+from may_schema import mail_headers, times
+from may_schema.fields import parse_url
 
 LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
 
@@ -38,30 +38,11 @@ class _Table(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
 
 
-@functools.cache
-def _zones() -> dict[str, str]:
-    return {zone.lower(): zone for zone in available_timezones()}
-
-
 class Owner(_Table):
     name: str = ""
     email: _AddressOrEmpty = ""
     other_emails: list[_Address] = []
-    timezone: str = "UTC"
-
-    @field_validator("timezone")
-    @classmethod
-    def _known_zone(cls, typed: str) -> str:
-        zones = _zones()
-        wanted = typed.lower().replace(" ", "_")
-        if wanted in zones:
-            return zones[wanted]
-        near = [zone for zone in zones if zone.endswith(f"/{wanted}")] or difflib.get_close_matches(
-            wanted, zones
-        )
-        raise ValueError(
-            f'"{typed}" is not a time zone. Write one like "{zones[near[0]] if near else "America/Chicago"}"'
-        )
+    timezone: times.Zone = "UTC"
 
     @property
     def zone(self) -> ZoneInfo:
@@ -147,6 +128,13 @@ class Smtp(_Table):
     username: str = ""
 
 
+class Sentinel(_Table):
+    ping_url: Annotated[str, AfterValidator(lambda typed: typed and parse_url(typed))] = ""
+    """An outside monitor, which the edge calls every five minutes."""
+    patience_seconds: _Count = 600
+    """How long the edge may be dead, or its cron silent, before the desktop is told."""
+
+
 class Budget(_Table):
     strangers_daily_usd: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 0.5
     daily_usd: _Dollars = 20.0
@@ -172,6 +160,7 @@ class Settings(_Table):
     summary: Summary = Summary()
     mail: Mail = Mail()
     smtp: Smtp = Smtp()
+    sentinel: Sentinel = Sentinel()
     budget: Budget = Budget()
     folders: Folders = Folders()
     paths: Paths = Paths()
@@ -190,13 +179,13 @@ def read_settings(path: Path) -> Settings:
 
 
 def explain(error: ValidationError) -> str:
-    return " ".join(map(_explain_one, error.errors()))
+    return " ".join(_explain_one(fault, error.title == Settings.__name__) for fault in error.errors())
 
 
-def _explain_one(fault: ErrorDetails) -> str:
+def _explain_one(fault: ErrorDetails, is_settings: bool) -> str:
     key = ".".join(map(str, fault["loc"]))
-    if fault["type"] != "extra_forbidden":
-        return f"{key}: {fault['msg'].removeprefix('Value error, ')}."
+    if fault["type"] != "extra_forbidden" or not is_settings:
+        return f"{key}{': ' if key else ''}{fault['msg'].removeprefix('Value error, ')}."
     tables = Settings().model_dump()
     known = [*tables, *(f"{table}.{name}" for table, values in tables.items() for name in values)]
     (nearest,) = difflib.get_close_matches(key.lower(), known, n=1, cutoff=0)

@@ -4,7 +4,8 @@ from typing import Annotated
 
 from pydantic import AwareDatetime, BaseModel, Field
 
-from may_schema.jobs import RowId, Token
+from may_schema.fields import RowId
+from may_schema.jobs import Token
 
 
 class NewEvent(BaseModel):

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import AwareDatetime, BaseModel, Field
 
 from may_schema import limits
+from may_schema.fields import RowId
 from may_schema.mail import Standing, StoredMail
 from may_schema.messages import File, Message
 
@@ -14,7 +15,6 @@ Classification = Literal["MISSION_SCOPE", "COMPLEX_TASK"]
 WaitReason = Literal["sign_in", "billing", "usage_limit", "outage", "daily_cap", "dns", "storage"]
 Token = Annotated[str, Field(min_length=1, max_length=100)]
 Text = Annotated[str, Field(min_length=1, max_length=limits.MESSAGE_BYTES)]
-RowId = Annotated[int, Field(ge=0, lt=2**53)]
 Files = Annotated[list[File], Field(max_length=limits.FILES_PER_MESSAGE)]
 
 
@@ -76,6 +76,10 @@ class Job(BaseModel):
     handoffs: list[OpenHandoff]
     elsewhere: list[Elsewhere]
     mail: StoredMail | None
+    timezone: str
+    """Where the owner is now."""
+    changes_made: list[str]
+    """By earlier tries."""
 
 
 class PollAnswer(BaseModel):
@@ -83,6 +87,9 @@ class PollAnswer(BaseModel):
     lost: list[str]
     """Fences that the runner listed but no longer holds."""
     next_in_seconds: float | None
+    cron_silent_seconds: float
+    report_at: int | None
+    """When Sentinel last began a round that it has finished."""
 
 
 class Lease(BaseModel):

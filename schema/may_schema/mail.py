@@ -13,12 +13,12 @@ Standing = Literal["owner", "unproven", "staff", "stranger", "automatic"]
 class MailSettings(BaseModel):
     """The part of may.toml that the edge needs. All addresses are in lower case."""
 
-    address: str
-    owner_addresses: list[str]
+    address: str = ""
+    owner_addresses: list[str] = []
     """The main one first."""
-    staff: list[str]
-    forward: dict[str, str]
-    app_url: str
+    staff: list[str] = []
+    forward: dict[str, str] = {}
+    app_url: str = ""
 
 
 class StoredMail(BaseModel):

@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 from pydantic import AwareDatetime, BaseModel, Field
 
 from may_schema import limits
+from may_schema.asks import Ask
 
 Role = Literal["owner", "may"]
-Kind = Literal["message", "reply", "ack", "notice"]
+Kind = Literal["message", "reply", "ack", "notice", "reminder", "alert", "brief"]
 Receipt = Literal["sent", "working", "parked", "answered"]
 FileId = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
 FileName = Annotated[str, Field(pattern=r"^[^/\\\x00-\x1f]+$", max_length=200)]
@@ -34,25 +35,6 @@ class NewMessage(BaseModel):
 class MailHeading(BaseModel):
     sender: str
     subject: str
-
-
-AskKind = Literal["was_this_you", "proposal", "decision"]
-YesOrNo = Literal["yes", "no"]
-
-
-class Ask(BaseModel):
-    id: int
-    kind: AskKind
-    detail: str
-    answer: YesOrNo | None
-
-
-class Asks(BaseModel):
-    asks: list[Ask]
-
-
-class AskAnswer(BaseModel):
-    answer: YesOrNo
 
 
 class Message(BaseModel):
@@ -92,8 +74,3 @@ class Thread(BaseModel):
 
 class Threads(BaseModel):
     threads: list[Thread]
-
-
-class Notification(BaseModel):
-    title: Annotated[str, Field(min_length=1, max_length=200)]
-    body: Annotated[str, Field(max_length=3000)] = ""

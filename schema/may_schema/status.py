@@ -49,6 +49,11 @@ class MailStatus(BaseModel):
     unsent: int
 
 
+class PushStatus(BaseModel):
+    devices: int
+    error: str | None
+
+
 class Status(BaseModel):
     host: Host
     version: str
@@ -59,4 +64,7 @@ class Status(BaseModel):
     receipts: dict[int, Receipt]
     """Every message that has no final answer yet."""
     open_asks: list[int]
+    needs_you: int
+    """How many of those wait on the owner now."""
     mail: MailStatus
+    push: PushStatus

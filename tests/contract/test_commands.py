@@ -33,11 +33,13 @@ def test_stop_ends_all_work_and_is_its_final_answer(owner, runner):
     stop = owner.send("/stop")
 
     assert owner.answer_to(stop)["answers"] == [report, waiting, stop]
-    assert ok(runner.poll(holding=[execution])) == {
-        "job": None,
-        "lost": [execution["fence"]],
-        "next_in_seconds": None,
-    }
+    assert (
+        ok(runner.poll(holding=[execution])).items()
+        >= {
+            "job": None,
+            "lost": [execution["fence"]],
+        }.items()
+    )
     assert runner.answer(execution).status_code == 409
 
 

@@ -72,7 +72,7 @@ def test_a_runner_that_slept_keeps_its_job_and_loses_no_try(host, owner, runner)
     job = runner.claim()
     for _ in range(4):
         host.advance(3600)
-        assert ok(runner.poll(holding=[job])) == {"job": None, "lost": [], "next_in_seconds": None}
+        assert ok(runner.poll(holding=[job])).items() >= {"job": None, "lost": []}.items()
     assert host.sql("SELECT tries FROM jobs") == [{"tries": 0}]
 
 

@@ -9,13 +9,12 @@ pytestmark = [pytest.mark.slow, pytest.mark.on_both_hosts]
 
 
 def test_a_mail_shows_in_the_chat_and_an_unproven_one_takes_one_tap(app, host, owner, runner, private):
-    app.locator("#about-button").click()
     expect(app.locator("#private-address")).to_have_text(private)
 
     for text in ("<b>Book</b> the van", "Pay the forger"):
         host.deliver(write(subject="<i>Van</i>"), OWNER, MAY)
         runner.read_mail(text, why_unproven="it has no signature")
-    expect(app.locator("#needs-you")).to_have_text("2 questions need you")
+    expect(app.locator("#needs-you")).to_have_text("2 things need you")
     app.get_by_role("button", name="Yes, that was me").first.click()
     expect(app.locator("#messages .owner .bubble")).to_have_text("<b>Book</b> the van")
     expect(app.locator("#messages .owner .heading")).to_contain_text("<i>Van</i>")

@@ -46,6 +46,17 @@ class Owner:
     def receipt(self, message_id):
         return ok(self.client.get(f"/api/messages/{message_id}"))["receipt"]
 
+    def post(self, path, **body):
+        return ok(self.client.post(f"/api/{path}", json=body))
+
+    def get(self, path):
+        return ok(self.client.get(f"/api/{path}"))
+
+    def refusal(self, path, **body):
+        response = self.client.post(f"/api/{path}", json=body)
+        assert response.is_client_error, response.text
+        return response.json()["error"]
+
     def asks(self):
         return ok(self.client.get("/api/asks"))["asks"]
 
@@ -90,8 +101,12 @@ class HandDrivenRunner:
         handoff = {"text": "On it.", "classification": "COMPLEX_TASK", "instructions": "Write it.", **fields}
         return self.post(job, "handoff", **handoff)
 
-    def give_address(self):
-        """Returns the private one."""
+    def change(self, job, key, change, untrusted=False):
+        body = {"fence": job["fence"], "key": key, "untrusted": untrusted, "change": change}
+        return self.client.post("/api/runner/change", json=body)
+
+    def push_settings(self, **others):
+        """Returns May's private address."""
         settings = {
             "address": mail.MAY,
             "owner_addresses": [mail.OWNER, mail.OWNER_AT_HOME],
@@ -99,7 +114,8 @@ class HandDrivenRunner:
             "forward": {"billing@may.example": mail.OWNER},
             "app_url": "https://app.may.example",
         }
-        ok(self.client.post("/api/runner/mail/settings", json=settings))
+        ok(self.client.post("/api/runner/settings", json={"mail": settings, **others}))
+        ok(self.client.post("/api/preferences", json={"morning_days": []}))
         return ok(self.client.get("/api/status"))["mail"]["private_address"]
 
     def read_mail(self, text="Hello", **fields):

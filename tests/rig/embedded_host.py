@@ -1,4 +1,4 @@
-"""The embedded edge with the same controls as the workerd loader. Usage: HOME PORT."""
+"""The embedded edge with the same controls as the workerd loader. Usage: HOME PORT INTERNET_PORT."""
 
 import asyncio
 import contextlib
@@ -10,6 +10,8 @@ import sys
 import time
 from pathlib import Path
 
+import encrypt
+import httpx
 from starlette.requests import Request
 from starlette.responses import JSONResponse
 
@@ -19,18 +21,38 @@ from may_runner.home import Home
 home, port = Home(Path(sys.argv[1])), int(sys.argv[2])
 
 
+async def to_the_mock(transport, request, send=httpx.AsyncHTTPTransport.handle_async_request):
+    request.headers["x-url"] = str(request.url)
+    request.url = httpx.URL(f"http://127.0.0.1:{sys.argv[3]}")
+    return await send(transport, request)
+
+
+httpx.AsyncHTTPTransport.handle_async_request = to_the_mock
+
+
 async def broken(*_):
     raise OSError("sample outage")
 
 
 class ControlledEdge(EmbeddedEdge):
     offset = 0.0
+    begun = ended = 0
 
     def __init__(self):
         super().__init__(home, self.now)
 
     def now(self, _=None):
         return time.time() + self.offset
+
+    async def tick(self, by_cron):
+        self.begun += 1
+        try:
+            await super().tick(by_cron)
+        finally:
+            self.ended += 1
+
+    def ticks(self, _):
+        return [self.begun, self.ended]
 
     def advance(self, seconds):
         self.offset += seconds
@@ -45,12 +67,15 @@ class ControlledEdge(EmbeddedEdge):
         if is_broken:
             self._platform.files.put = broken
 
+    async def encrypt(self, values):
+        return await encrypt.run(self._platform.crypto, *values)
+
     async def lose_file(self, key):
         await self._platform.files.delete(key)
 
     async def __call__(self, scope, receive, send):
         if scope["path"] == "/cdn-cgi/local/scheduled":
-            await JSONResponse(await self.tick())(scope, receive, send)
+            await JSONResponse(await self.tick(by_cron=True))(scope, receive, send)
         elif scope["path"].startswith("/api/__rig/"):
             control = getattr(self, scope["path"].rpartition("/")[2])
             answer = control(await Request(scope, receive).json())

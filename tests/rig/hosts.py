@@ -10,15 +10,23 @@ import subprocess
 import sys
 import time
 import zipfile
+from datetime import datetime
 
 import httpx
 from websockets.sync.client import connect
 
 from may_runner.mail.mime import joined_headers
+from rig.internet import Internet
 from rig.mail import SentMail
 from rig.support import PROJECT, free_port, kill_tree, wait_for
 
 RUNNER_TOKEN = "sample-runner-token"
+ANYTHING_DUE = """
+    SELECT 1 FROM deliveries WHERE status = 'pending' AND not_before <= {now}
+    UNION ALL SELECT 1 FROM schedules WHERE NOT paused AND next_at <= {now}
+    UNION ALL SELECT 1 FROM checks WHERE due_at <= {now}
+    UNION ALL SELECT 1 FROM asks WHERE answer IS NULL AND snoozed_until <= {now}
+"""
 
 
 class Host:
@@ -26,6 +34,7 @@ class Host:
         self.folder = folder
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
+        self.internet = Internet()
         self.anonymous = self.client(None)
         self.runner = self.client(RUNNER_TOKEN)
 
@@ -41,7 +50,7 @@ class Host:
         environment = {"PATH": os.environ["PATH"], "HOME": str(self.folder), "WRANGLER_SEND_METRICS": "false"}
         with (self.folder / "host.log").open("ab") as log:
             self.process = subprocess.Popen(
-                self.command(),
+                [*self.command(), str(self.internet.server_port)],
                 stdin=subprocess.PIPE,
                 stdout=log,
                 stderr=log,
@@ -73,6 +82,23 @@ class Host:
         """Move the edge's clock on. An alarm that comes due then fires by itself."""
         self.control("advance", seconds)
 
+    def set_clock(self, iso):
+        self.advance(datetime.fromisoformat(iso).timestamp() - self.control("now"))
+
+    def settle(self):
+        """Lets the alarm run until nothing is due and no tick is under way."""
+
+        def is_settled():
+            begun, ended = before = self.control("ticks")
+            due = self.sql(ANYTHING_DUE.format(now=self.control("now") * 1000))
+            return not due and begun == ended and self.control("ticks") == before
+
+        wait_for(is_settled, 60)
+
+    def pass_time(self, seconds):
+        self.advance(seconds)
+        self.settle()
+
     def cron(self):
         self.anonymous.get("/cdn-cgi/local/scheduled", params={"cron": "*/5 * * * *"}).raise_for_status()
 
@@ -82,6 +108,8 @@ class Host:
     def reset(self):
         if self.process.poll() is not None:
             self.start()
+        self.sql("DELETE FROM schedules", "DELETE FROM checks", "DELETE FROM deliveries")
+        wait_for(lambda: len(set(self.control("ticks"))) == 1)
         tables = self.sql(
             "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB '_cf_*'"
             " AND name NOT IN ('d1_migrations', 'sqlite_sequence')"
@@ -91,6 +119,8 @@ class Host:
         self.anonymous.cookies.clear()
         self.control("break_storage", False)
         self.forget_mail()
+        self.internet.pages.clear()
+        self.internet.requests.clear()
 
     def new_code(self):
         return self.runner.post("/api/pair/code").json()["code"]
@@ -117,6 +147,7 @@ class Embedded(Host):
         for name in ("secrets", "system"):
             (folder / name).mkdir()
         (folder / "secrets/runner-token").write_text(RUNNER_TOKEN)
+        (folder / "secrets/github-token").write_text("sample-github-token\n")
         self._maildir = mailbox.Maildir(folder / "system/maildir")
 
     def command(self):

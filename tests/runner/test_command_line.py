@@ -26,11 +26,8 @@ def test_up_goes_from_nothing_to_an_answer_and_keeps_it_over_a_restart(newcomer,
     assert (answer, asked.stderr) == ("[bold]Done[2J.", "On it.\n")
     assert Path(file.removeprefix("File: ")).read_text() == "THE PLAN"
     status = newcomer.json("status")
-    assert (status["runner"]["online"], status["edge"]["host"], status["mail_address"]) == (
-        True,
-        "embedded",
-        None,
-    )
+    assert (status["runner"]["online"], status["edge"]["host"]) == (True, "embedded")
+    assert re.fullmatch(r"may\+key\w+@localhost", status["mail_address"])
     assert newcomer.interrupt() == 0
     assert newcomer.json("status")["edge"]["reachable"] is False
 

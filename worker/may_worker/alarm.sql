@@ -1,6 +1,10 @@
 -- name: next_due
-SELECT min(due) AS due FROM (
-  SELECT min(late_at) AS due FROM messages WHERE open = 1
-  UNION ALL SELECT min(late_at) FROM mails WHERE late_at IS NOT NULL
-  UNION ALL SELECT min(not_before) FROM deliveries WHERE status = 'pending'
-);
+-- Not a UNION: D1 allows five terms.
+SELECT min(value) AS due FROM json_each(json_array(
+  (SELECT min(late_at) FROM messages WHERE open = 1),
+  (SELECT min(late_at) FROM mails WHERE late_at IS NOT NULL),
+  (SELECT min(not_before) FROM deliveries WHERE status = 'pending'),
+  (SELECT min(next_at) FROM schedules WHERE NOT paused),
+  (SELECT min(due_at) FROM checks),
+  (SELECT min(snoozed_until) FROM asks WHERE answer IS NULL)
+));

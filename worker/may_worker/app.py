@@ -3,13 +3,34 @@
 from fastapi import FastAPI
 
 from may_schema import VERSION
-from may_worker import asks, claims, devices, events, files, inbox, messages, results, sockets, status
+from may_worker import (
+    changes,
+    claims,
+    devices,
+    events,
+    files,
+    inbox,
+    messages,
+    morning,
+    preferences,
+    results,
+    sockets,
+    status,
+)
+from may_worker.asks import answering
+from may_worker.asks import book as asks
 from may_worker.errors import explain_errors
 from may_worker.gate import Gate
-from may_worker.mail import address as mail_address
 from may_worker.platform import Platform
+from may_worker.push import subscriptions
+from may_worker.schedules import book as schedules
+from may_worker.sentinel import checks, report
 
-_FEATURES = (devices, inbox, asks, mail_address, messages, claims, results, files, events, status, sockets)
+_FEATURES = (
+    *(devices, inbox, messages, files, events, status, sockets),
+    *(claims, results, changes, morning),
+    *(asks, answering, preferences, schedules, checks, report, subscriptions),
+)
 
 
 def create_app(platform: Platform) -> FastAPI:

@@ -5,7 +5,7 @@ import secrets
 
 from may_schema import PROTOCOL, VERSION, limits
 from may_schema.jobs import Elsewhere, Failure, Hello, Job, Lease, OpenHandoff, Poll, PollAnswer, Release
-from may_worker import alarm, events, messages, results, status
+from may_worker import alarm, events, messages, results, settings, status
 from may_worker.edge import DEVICES, RUNNER, Edge, to_datetime
 from may_worker.errors import Refusal
 from may_worker.gate import TheEdge, runner_router
@@ -55,7 +55,7 @@ async def hello(runner: Hello, edge: TheEdge) -> None:
 async def poll(asked: Poll, edge: TheEdge) -> PollAnswer:
     fence = secrets.token_hex(16)
     values = {"now": edge.now, "lease_until": edge.now + _LEASE_MS, "fence": fence, **asked.model_dump()}
-    before, _, renewed, _, claimed, _, upcoming = await edge.batch(
+    before, _, renewed, _, claimed, _, (upcoming,) = await edge.batch(
         _queries("runner"),
         _queries("heartbeat", **values),
         _queries("renew", **values),
@@ -70,11 +70,13 @@ async def poll(asked: Poll, edge: TheEdge) -> PollAnswer:
         raise Refusal(409, "replaced", f"A runner on {before[0]['computer']} took over, so this one stops.")
     if claimed or not status.presence(before[0], edge.now).online:
         edge.ring(DEVICES)
-    due = upcoming[0]["due"]
+    due = upcoming["due"]
     return PollAnswer(
         job=await _job(edge, claimed[0]) if claimed else None,
         lost=sorted(set(asked.holding) - {row["fence"] for row in renewed}),
         next_in_seconds=None if due is None else (due - edge.now) / 1000,
+        cron_silent_seconds=(edge.now - (upcoming["cron_at"] or edge.now)) / 1000,
+        report_at=upcoming["report_at"],
     )
 
 
@@ -86,10 +88,11 @@ async def confirm_lease(lease: Lease, edge: TheEdge) -> None:
 
 
 async def _job(edge: Edge, row: Row) -> Job:
-    own, recent, handoffs, elsewhere = await edge.batch(
+    own, recent, handoffs, changes, elsewhere = await edge.batch(
         _queries("own_messages", id=row["id"]),
         _queries("history", id=row["id"], thread=row["thread"], limit=_HISTORY_MESSAGES),
         _queries("open_handoffs", id=row["id"]),
+        _queries("changes_made", id=row["id"]),
         _queries(
             "elsewhere", thread=row["thread"], since=edge.now - 2 * 86_400_000, limit=_ELSEWHERE_MESSAGES
         ),
@@ -105,4 +108,6 @@ async def _job(edge: Edge, row: Row) -> Job:
         handoffs=[OpenHandoff(**each, message_ids=json.loads(each["messages"])) for each in handoffs],
         elsewhere=[Elsewhere(**each, ts=to_datetime(each["sent_at"])) for each in elsewhere],
         mail=await reading.stored_mail(edge, row["mail_id"]) if row["mail_id"] else None,
+        timezone=(await settings.read(edge)).local.zone(edge.now),
+        changes_made=[each["detail"] for each in changes],
     )

@@ -65,7 +65,16 @@ FROM (
 WHERE messages.id = backlog.id AND taken_by IS NULL AND position <= :count AND total <= :size;
 
 -- name: next_due
-SELECT min(not_before) AS due FROM jobs WHERE status = 'queued' AND not_before > :now;
+SELECT
+  (SELECT min(not_before) FROM jobs WHERE status = 'queued' AND not_before > :now) AS due,
+  (SELECT CAST(value AS INTEGER) FROM settings WHERE name = 'cron_at') AS cron_at,
+  (
+    SELECT CAST(value AS INTEGER) FROM settings
+    WHERE name = 'round_at' AND NOT EXISTS (SELECT 1 FROM checks WHERE coalesce(read_at, 0) < CAST(value AS INTEGER))
+  ) AS report_at;
+
+-- name: changes_made
+SELECT detail FROM events WHERE action = 'changed' AND job_id = :id ORDER BY id;
 
 -- name: own_messages
 SELECT id FROM messages WHERE open = 1 AND job_id = :id;

@@ -13,6 +13,9 @@ _HELP = """\
 Write to me as you would to a chief of staff. I answer quick things at once. For bigger ones \
 I say that I'm on it, and come back with the result and any files.
 
+I also keep reminders and routines, watch your sites and renewal dates, and chase what is open. \
+Just tell me: "remind me Friday at 9 to call the bank", or "I'm away until Monday".
+
 These always work, even when my computer is off:
 
 - **/status** shows whether I'm running and what is waiting
@@ -34,7 +37,7 @@ class Call:
         return [
             messages.add(self.edge, reply_key, self.thread, "reply", text),
             _queries("cover", key=self.key, reply_key=reply_key, covering_all=covering_all),
-            deliveries.queue(reply_key),
+            deliveries.mail_answer(reply_key),
         ]
 
 

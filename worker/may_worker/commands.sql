@@ -12,7 +12,7 @@ UPDATE deliveries SET status = 'dropped' WHERE status = 'failed';
 
 -- name: retry_deliveries
 UPDATE deliveries SET status = 'pending', tries = 0, not_before = 0, error = NULL
-WHERE status IN ('pending', 'failed') AND error IS NOT NULL;
+WHERE status IN ('pending', 'failed') AND channel = 'mail' AND error IS NOT NULL;
 
 -- name: drop_unstarted_triage
 -- The revived triage will take the waiting messages, which would leave this one with none.

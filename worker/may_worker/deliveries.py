@@ -1,60 +1,75 @@
 """The outbox. A delivery is written in the batch of its cause, and sent at least once."""
 
-import contextlib
+from typing import Literal
 
-from may_worker import messages
-from may_worker.edge import DEVICES, Edge
-from may_worker.mail import outbound
-from may_worker.platform import Conflict, Row, Statement
+from may_worker import markdown
+from may_worker.edge import Edge
+from may_worker.platform import Row, Statement
 from may_worker.sql import Queries
 
-_PER_TICK = 3
+Level = Literal["normal", "important", "urgent"]
+"""Above normal, it is mailed if no device gets it. Urgent also passes quiet hours and absences."""
+
 _SENDING_MS = 120_000
 _RETRY_AFTER_SECONDS = (15, 60, 300, 1800, 2 * 3600, 6 * 3600, 12 * 3600)
-_MAILS_PER_THREAD_AND_HOUR = 12
-_MAILS_PER_HOUR = 60
+_TIME_TO_BE_SEEN_MS = 8000
 
 _queries = Queries(__file__)
 
 
-def queue(message_key: str, *, is_acknowledgement: bool = False, mail_id: int | None = None) -> Statement:
+def mail_answer(
+    message_key: str, *, is_acknowledgement: bool = False, mail_id: int | None = None
+) -> Statement:
     """Mails one of May's messages, if it concerns a mail of the owner's. A mail gets one acknowledgement."""
-    return _queries("queue_mail", key=message_key, is_acknowledgement=is_acknowledgement, mail_id=mail_id)
+    return _queries("mail_answer", key=message_key, is_acknowledgement=is_acknowledgement, mail_id=mail_id)
 
 
-async def send_due(edge: Edge) -> None:
-    for _ in range(_PER_TICK):
-        delivery = await edge.row(_queries("claim", now=edge.now, until=edge.now + _SENDING_MS))
-        if delivery is None:
-            return
-        await _send(edge, delivery)
-        edge.ring(DEVICES)
+def answer(edge: Edge, message_key: str, text: str) -> list[Statement]:
+    """Sends one of May's messages the way that what it concerns came: by mail, or to the phone."""
+    body, not_before = markdown.plain(text[:1000]), edge.now + _TIME_TO_BE_SEEN_MS
+    return [
+        mail_answer(message_key),
+        _queries("push_answer", key=message_key, body=body, not_before=not_before),
+    ]
 
 
-async def _send(edge: Edge, delivery: Row) -> None:
-    (mail,) = await edge.rows(_queries("answered_mail", id=delivery["mail_id"], since=edge.now - 3_600_000))
-    if mail["sent_in_thread"] >= _MAILS_PER_THREAD_AND_HOUR or mail["sent_in_all"] >= _MAILS_PER_HOUR:
-        why = "I have sent so many in the last hour that it looks like a mail loop"
-        return await _failed(edge, delivery, mail, why, give_up=True)
-    (message,) = await messages.load(edge, [delivery["message_id"]])
-    try:
-        outgoing = await outbound.compose(edge, message, mail, to_main_address=delivery["tries"] > 2)
-        sent_id = await edge.platform.mailer.send(outgoing)
-    except Exception as error:  # Each host raises its own kinds.
-        why = "`" + " ".join(str(error).replace("`", "'").split())[:300] + "`"
-        return await _failed(edge, delivery, mail, why, give_up=delivery["tries"] > len(_RETRY_AFTER_SECONDS))
-    await edge.batch(_queries("sent", id=delivery["id"], now=edge.now, sent_id=f"<{sent_id.strip('<>')}>"))
-    return None
+def push(
+    key: str,
+    title: str,
+    body: str,
+    level: Level = "normal",
+    *,
+    link: str | None = None,
+    message_key: str | None = None,
+) -> Statement:
+    """A tap opens `link`, or else the message. Does nothing if `key` has been used."""
+    return _queries("push", key=key, title=title, body=body, level=level, link=link, message_key=message_key)
 
 
-async def _failed(edge: Edge, delivery: Row, mail: Row, why: str, *, give_up: bool) -> None:
-    not_before = 0 if give_up else edge.now + 1000 * _RETRY_AFTER_SECONDS[delivery["tries"] - 1]
-    status = "failed" if give_up else "pending"
-    statements = [_queries("failed", id=delivery["id"], status=status, not_before=not_before, error=why)]
-    if give_up or delivery["error"] is None:
-        outlook = "Send /retry to try again." if give_up else "I'll keep trying."
-        text = f"I couldn't mail you my answer: {why}. You can read it here. {outlook}"
-        key = f"unsent:{delivery['id']}:{edge.now}"
-        statements.append(messages.add(edge, key, mail["thread"], "notice", text, mail_id=mail["id"]))
-    with contextlib.suppress(Conflict):
-        await edge.batch(*statements)
+def mail_instead(delivery: Row) -> Statement:
+    return _queries("mail_instead", id=delivery["id"])
+
+
+async def claim(edge: Edge, channel: str) -> Row | None:
+    if not edge.has_room:
+        return None
+    return await edge.row(_queries("claim", channel=channel, now=edge.now, until=edge.now + _SENDING_MS))
+
+
+def sent(edge: Edge, delivery: Row, sent_id: str | None = None) -> Statement:
+    return _queries("sent", id=delivery["id"], now=edge.now, sent_id=sent_id)
+
+
+def is_last_try(delivery: Row) -> bool:
+    return bool(delivery["tries"] > len(_RETRY_AFTER_SECONDS))
+
+
+def try_later(edge: Edge, delivery: Row, why: str) -> Statement:
+    not_before = edge.now + 1000 * _RETRY_AFTER_SECONDS[delivery["tries"] - 1]
+    return _queries("failed", id=delivery["id"], status="pending", not_before=not_before, error=why)
+
+
+def give_up(delivery: Row, why: str) -> Statement:
+    """A mail is kept for /retry. A day-old push is not worth sending."""
+    status = "failed" if delivery["channel"] == "mail" else "dropped"
+    return _queries("failed", id=delivery["id"], status=status, not_before=0, error=why)

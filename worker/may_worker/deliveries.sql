@@ -1,4 +1,4 @@
--- name: queue_mail
+-- name: mail_answer
 INSERT INTO deliveries (key, channel, message_id, mail_id)
 SELECT iif(:is_acknowledgement, 'ack:' || mail_id, :key), 'mail', id, mail_id
 FROM (
@@ -12,19 +12,37 @@ FROM (
 WHERE mail_id IS NOT NULL
 ON CONFLICT (key) DO NOTHING;
 
+-- name: push_answer
+INSERT INTO deliveries (key, channel, message_id, title, body, level, not_before)
+SELECT 'push:' || :key, 'push', id, 'May', :body, 'normal', :not_before FROM messages said
+WHERE key = :key AND EXISTS (SELECT 1 FROM push_subscriptions) AND EXISTS (
+  SELECT 1 FROM messages
+  WHERE id IN (SELECT id FROM messages WHERE answered_by = said.id UNION ALL SELECT value FROM json_each(said.about))
+    AND channel IN ('pwa', 'routine')
+);
+
+-- name: push
+INSERT INTO deliveries (key, channel, message_id, title, body, link, level)
+SELECT 'push:' || :key, 'push', (SELECT id FROM messages WHERE key = :message_key), :title, :body, :link, :level
+WHERE :level != 'normal' OR EXISTS (SELECT 1 FROM push_subscriptions)
+ON CONFLICT (key) DO NOTHING;
+
+-- name: mail_instead
+INSERT INTO deliveries (key, channel, title, body)
+SELECT 'mail:' || key, 'mail', title, body FROM deliveries
+WHERE id = :id AND level != 'normal' AND EXISTS (
+  SELECT 1 FROM settings
+  WHERE name = 'home' AND json_extract(value, '$.mail.address') != '' AND json_array_length(value, '$.mail.owner_addresses')
+)
+ON CONFLICT (key) DO NOTHING;
+
 -- name: claim
 UPDATE deliveries SET tries = tries + 1, not_before = :until
-WHERE id = (SELECT min(id) FROM deliveries WHERE status = 'pending' AND not_before <= :now)
-RETURNING *;
-
--- name: answered_mail
-WITH recent AS (
-  SELECT thread FROM deliveries JOIN mails ON mails.id = mail_id WHERE status = 'sent' AND sent_at > :since
+WHERE id = (
+  SELECT id FROM deliveries WHERE status = 'pending' AND channel = :channel AND not_before <= :now AND NOT held
+  ORDER BY level IS NOT 'urgent', id LIMIT 1
 )
-SELECT *,
-  (SELECT count(*) FROM recent WHERE thread = mails.thread) AS sent_in_thread,
-  (SELECT count(*) FROM recent) AS sent_in_all
-FROM mails WHERE id = :id;
+RETURNING *;
 
 -- name: sent
 UPDATE deliveries SET status = 'sent', sent_at = :now, sent_id = :sent_id, error = NULL WHERE id = :id;

@@ -6,7 +6,7 @@ import secrets
 from fastapi import Request, Response
 
 from may_schema.devices import Device, Devices, Paired, PairingCode, PairRequest
-from may_schema.jobs import RowId
+from may_schema.fields import RowId
 from may_worker import events
 from may_worker.edge import to_datetime
 from may_worker.errors import Refusal
@@ -81,8 +81,10 @@ async def list_devices(edge: TheEdge) -> Devices:
 
 @router.delete("/devices/{device_id}", status_code=204)
 async def revoke_device(device_id: RowId, edge: TheEdge, caller: TheCaller) -> None:
-    device = await edge.row(_queries("revoke_device", id=device_id, now=edge.now))
-    if not device:
+    revoked, _ = await edge.batch(
+        _queries("revoke_device", id=device_id, now=edge.now), _queries("end_pushes", id=device_id)
+    )
+    if not revoked:
         raise Refusal(404, "no_device", f"No paired device has id {device_id}. See `may-runner devices`.")
     edge.platform.sockets.close(Caller(device_id).name)
-    await edge.batch(events.record(edge, caller.name, "device.revoked", device["name"]))
+    await edge.batch(events.record(edge, caller.name, "device.revoked", revoked[0]["name"]))

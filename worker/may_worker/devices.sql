@@ -31,3 +31,6 @@ SELECT id, name, paired_at AS at FROM devices WHERE revoked_at IS NULL ORDER BY 
 
 -- name: revoke_device
 UPDATE devices SET revoked_at = :now WHERE id = :id AND revoked_at IS NULL RETURNING name;
+
+-- name: end_pushes
+DELETE FROM push_subscriptions WHERE device_id = :id;

@@ -15,6 +15,13 @@ class Refusal(HTTPException):
         return JSONResponse({"error": self.detail, "code": self.code}, self.status_code)
 
 
+def _fault(location: tuple[str | int, ...], text: str) -> str:
+    own_words = text.removeprefix("Value error, ")
+    if len(location) == 1 and own_words != text:
+        return own_words  # About several fields, which it names.
+    return f"{'.'.join(map(str, location[1:] or location))}: {own_words}"
+
+
 def explain_errors(app: FastAPI) -> None:
     @app.exception_handler(HTTPException)
     async def refused(request: Request, error: HTTPException) -> JSONResponse:
@@ -26,7 +33,7 @@ def explain_errors(app: FastAPI) -> None:
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> JSONResponse:
         # The input is never echoed: it may be huge, or impossible to encode.
-        faults = (f"{'.'.join(map(str, e['loc'][1:] or e['loc']))}: {e['msg']}" for e in error.errors()[:5])
+        faults = (_fault(each["loc"], each["msg"]) for each in error.errors()[:5])
         return Refusal(422, "invalid", "; ".join(faults) + ".").response()
 
     @app.exception_handler(Exception)

@@ -5,9 +5,8 @@ from typing import Annotated
 from fastapi import Query
 
 from may_schema.events import Event, Events, NewEvent
-from may_schema.jobs import RowId
-from may_schema.messages import Notification
-from may_worker.edge import DEVICES, Edge, to_datetime
+from may_schema.fields import RowId
+from may_worker.edge import Edge, to_datetime
 from may_worker.gate import RUNNER_ONLY, TheEdge, api_router
 from may_worker.platform import Statement
 from may_worker.sql import Queries
@@ -32,11 +31,3 @@ async def list_events(
 ) -> Events:
     rows = await edge.rows(_queries("list_events", before=before, limit=limit))
     return Events(events=[Event(**row, ts=to_datetime(row["at"])) for row in rows])
-
-
-@router.post("/push-notify", dependencies=RUNNER_ONLY)
-async def notify(notification: Notification, edge: TheEdge) -> dict[str, int]:
-    """Show a banner in every open app, and keep it in the log for those that are closed."""
-    await edge.batch(record(edge, "runner", "notification", f"{notification.title}\n{notification.body}"))
-    edge.send(DEVICES, "notification", **notification.model_dump())
-    return {"open_apps": edge.platform.sockets.count(DEVICES)}

@@ -1,5 +1,8 @@
 """May's Markdown as HTML that is safe to show."""
 
+import html
+import re
+
 from markdown_it import MarkdownIt
 
 
@@ -20,6 +23,16 @@ _with_links = _renderer()
 _without_links = _renderer().disable(["link", "autolink", "linkify", "reference"])
 
 
+def plain(text: str) -> str:
+    """The words alone, for a notification."""
+    return html.unescape(re.sub(r"<[^>]*>", "", re.sub(r"\s*\n", "\n", render(text)))).strip()
+
+
+def render_plain(text: str) -> str:
+    """For text that is not Markdown."""
+    paragraphs = html.escape(text, quote=False).split("\n\n")
+    return "".join("<p>" + paragraph.replace("\n", "<br>") + "</p>" for paragraph in paragraphs)
+
+
 def render(text: str, *, links: bool = True) -> str:
-    html: str = (_with_links if links else _without_links).render(text)
-    return html
+    return str((_with_links if links else _without_links).render(text))

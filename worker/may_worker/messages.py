@@ -6,7 +6,7 @@ from typing import Annotated
 
 from fastapi import Query
 
-from may_schema.jobs import RowId
+from may_schema.fields import RowId
 from may_schema.messages import File, Kind, Message, Page, Receipt, Role, Thread, Threads
 from may_worker import markdown
 from may_worker.edge import Edge, to_datetime
@@ -98,7 +98,9 @@ def _message(row: Row, now: int) -> Message:
 
 
 def _with_html(message: Message) -> Message:
-    if message.role == "may":
+    if message.kind in ("reminder", "alert", "brief"):
+        message.html = markdown.render_plain(message.content)
+    elif message.role == "may":
         # A stranger must not get a link in front of the owner by way of May's summary.
         message.html = markdown.render(message.content, links=message.mail is None)
     return message

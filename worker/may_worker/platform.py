@@ -82,6 +82,50 @@ class Mailer(Protocol):
 
 
 @dataclass(frozen=True)
+class HttpRequest:
+    url: str
+    headers: Mapping[str, str]
+    seconds: float
+    """For the whole exchange."""
+    read_bytes: int
+    """How much of the response's body is wanted."""
+    body: bytes | None = None
+    """Makes it a POST."""
+
+
+class HttpResponse(NamedTuple):
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+
+
+class Http(Protocol):
+    async def fetch(self, request: HttpRequest) -> HttpResponse:
+        """Follows no redirect. Raises TimeoutError or ConnectionError."""
+
+
+class KeyPair(NamedTuple):
+    """On P-256."""
+
+    private: bytes
+    public: bytes
+    """An uncompressed point."""
+
+
+class Crypto(Protocol):
+    async def new_key(self) -> KeyPair: ...
+
+    async def shared_secret(self, own: KeyPair, other_public: bytes) -> bytes:
+        """ECDH. Raises ValueError if that is no point on the curve."""
+
+    async def encrypt(self, key: bytes, nonce: bytes, data: bytes) -> bytes:
+        """AES-GCM, with the tag at the end."""
+
+    async def sign(self, key: KeyPair, data: bytes) -> bytes:
+        """ECDSA with SHA-256, as 64 raw bytes."""
+
+
+@dataclass(frozen=True)
 class Platform:
     host: Host
     database: Database
@@ -89,5 +133,8 @@ class Platform:
     sockets: Sockets
     alarm: Alarm
     mailer: Mailer
+    http: Http
+    crypto: Crypto
     clock: Callable[[], float]
     runner_token_hash: str
+    github_token: Callable[[], str]

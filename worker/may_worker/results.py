@@ -18,7 +18,8 @@ from may_schema.jobs import (
     WaitReason,
 )
 from may_schema.messages import File, Kind
-from may_worker import alarm, asks, deliveries, inbox, messages
+from may_worker import alarm, deliveries, inbox, messages
+from may_worker.asks import book as asks
 from may_worker.edge import DEVICES, Edge, to_ms
 from may_worker.errors import Refusal
 from may_worker.gate import TheEdge, runner_router
@@ -119,9 +120,10 @@ class _Settlement:
             on_yes = inbox.OwnersMessage(
                 thread=self.job["thread"], channel="pwa", content=f"Record this decision: {decision}"
             )
-            yield from asks.open_ask(
-                self.edge, f"{self.job['key']}:{number}", "decision", question, decision, on_yes
+            asked = asks.Question(
+                "decision", "A decision to confirm", question, decision, on_yes, on_yes.thread
             )
+            yield from asks.put(self.edge, f"{self.job['key']}:{number}", asked)
 
     def _answer(self, answer: Answer) -> list[Statement]:
         key = f"reply:{self.job['fence']}"
@@ -129,7 +131,7 @@ class _Settlement:
         reply = messages.add(
             self.edge, key, self.job["thread"], "reply", answer.text, files=answer.files, untrusted=untrusted
         )
-        return [reply, self._query("cover", key=key), deliveries.queue(key)]
+        return [reply, self._query("cover", key=key), *deliveries.answer(self.edge, key, answer.text)]
 
     def _hand_off(self, handoff: Handoff) -> list[Statement]:
         untrusted = handoff.untrusted or self.job["untrusted"]
@@ -142,7 +144,7 @@ class _Settlement:
                 untrusted=untrusted,
             ),
             self._query("pass_messages_on"),
-            deliveries.queue(self._key("ack"), is_acknowledgement=True),
+            deliveries.mail_answer(self._key("ack"), is_acknowledgement=True),
         ]
 
     def _fail(self, failure: Failure) -> _Plan:
@@ -162,7 +164,7 @@ class _Settlement:
             self._query("free_latecomers"),
             notice,
             messages.spoken_about(parked),
-            deliveries.queue(self._key("notice")),
+            *deliveries.answer(self.edge, self._key("notice"), text),
         ]
 
     async def _wait(self, wait: Wait) -> list[Statement]:
@@ -182,7 +184,7 @@ class _Settlement:
             waiting,
             self._say("notice", wait.text),
             messages.spoken_about(self._message_ids),
-            deliveries.queue(self._key("notice")),
+            *deliveries.answer(self.edge, self._key("notice"), wait.text),
         ]
 
     @property

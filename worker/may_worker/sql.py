@@ -8,7 +8,7 @@ from may_worker.platform import Statement
 
 _HEADING = re.compile(r"^-- name: (\w+)$", re.MULTILINE)
 _COMMENT = re.compile(r"^\s*--.*$", re.MULTILINE)
-_PARAMETER = re.compile(r"(?<![\w']):([a-z_]+)")
+_PARAMETER = re.compile(r"(?<![\w']):([a-z]\w*)")
 
 Value = str | float | list[str] | list[int] | None
 

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from may_schema import PROTOCOL, VERSION, limits
-from may_schema.status import WAITING_FOR, MailStatus, OpenJob, Presence, Queue, Status
+from may_schema.status import WAITING_FOR, MailStatus, OpenJob, Presence, PushStatus, Queue, Status
 from may_schema.wording import ago, counted
 from may_worker import messages
 from may_worker.edge import to_datetime, to_ms
@@ -25,16 +25,18 @@ async def health() -> dict[str, str | int]:
 
 @router.get("/status")
 async def read(edge: TheEdge) -> Status:
-    runners, job_rows, message_rows, asks, unsent = await edge.batch(
+    runners, job_rows, message_rows, asks, unsent, devices = await edge.batch(
         _queries("runner"),
         _queries("open_jobs", now=edge.now),
         _queries("open_messages"),
         _queries("open_asks"),
         _queries("unsent"),
+        _queries("push_devices"),
     )
     jobs = [OpenJob(**row) for row in job_rows]
     receipts = {row["id"]: messages.receipt(row, edge.now) for row in message_rows}
     counts = Counter(receipts.values())
+    push_errors = [f"I can't notify {row['name']}: {row['error']}." for row in devices if row["error"]]
     mailbox = await mail_address.read(edge)
     return Status(
         host=edge.platform.host,
@@ -47,6 +49,8 @@ async def read(edge: TheEdge) -> Status:
         jobs=jobs,
         receipts=receipts,
         open_asks=[row["id"] for row in asks],
+        needs_you=sum(row["needs_you"] for row in asks),
+        push=PushStatus(devices=len(devices), error=next(iter(push_errors), None)),
         mail=MailStatus(
             address=mailbox.settings.address if mailbox else None,
             private_address=mailbox.private_address if mailbox else None,
@@ -80,7 +84,7 @@ def describe(status: Status, now: int) -> str:
         (queue.parked, "message", "set aside after failing: send /retry or /stop"),
         (status.mail.unread, "mail", "not read yet"),
         (status.mail.unsent, "mail", "that I could not send: /retry tries again"),
-        (len(status.open_asks), "question", "waiting for your tap in the app"),
+        (status.needs_you, "item", "waiting for you in the app"),
     )
     lines = [f"- {counted(count, noun)} {state}" for count, noun, state in counts if count]
     return f"{describe_runner(status, now)}\n\n" + ("\n".join(lines) or "Nothing is waiting.")

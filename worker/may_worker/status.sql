@@ -12,7 +12,10 @@ FROM messages m LEFT JOIN jobs ON jobs.id = m.job_id
 WHERE m.open = 1;
 
 -- name: open_asks
-SELECT id FROM asks WHERE answer IS NULL;
+SELECT id, kind != 'follow_up' AND snoozed_until IS NULL AS needs_you FROM asks WHERE answer IS NULL;
 
 -- name: unsent
-SELECT count(*) AS count FROM deliveries WHERE status IN ('pending', 'failed') AND error IS NOT NULL;
+SELECT count(*) AS count FROM deliveries WHERE status IN ('pending', 'failed') AND channel = 'mail' AND error IS NOT NULL;
+
+-- name: push_devices
+SELECT name, error FROM push_subscriptions JOIN devices ON devices.id = device_id;

@@ -1,65 +1,40 @@
 """Whatever the passing of time calls for. The cron and the alarm both call it, so it is idempotent."""
 
-import contextlib
-import json
+import logging
 
-from may_worker import alarm, deliveries, messages, status
-from may_worker.edge import DEVICES, Edge
+from may_worker import alarm, lateness, settings
+from may_worker.asks import chasing
+from may_worker.edge import MINUTE_MS, Edge
 from may_worker.mail import inbound
-from may_worker.platform import Conflict, Row, Statement
-from may_worker.sql import Queries
+from may_worker.mail import sending as mail
+from may_worker.push import sending as push
+from may_worker.schedules import firing
+from may_worker.sentinel import rounds
 
-_THREADS_PER_TICK = 5
-
-_queries = Queries(__file__)
-
-
-async def tick(edge: Edge) -> None:
-    """Each step does a bounded slice, and the alarm is set for the rest."""
-    await _say_queued(edge)
-    await deliveries.send_due(edge)
-    await inbound.expire_old_mail(edge)
-    await alarm.arm(edge, not_within_ms=500)
-
-
-async def _say_queued(edge: Edge) -> None:
-    """Tell the owner, once, about messages to which no reply has begun, and mail not yet read."""
-    threads, mails = await edge.batch(
-        _queries("late_threads", now=edge.now, limit=_THREADS_PER_TICK),
-        _queries("late_mails", now=edge.now, limit=_THREADS_PER_TICK),
-    )
-    if not (threads or mails):
-        return
-    now = await status.read(edge)
-    runner = status.describe_runner(now, edge.now)
-    # A mail just to say "any moment now" would be noise.
-    by_mail_too = not now.runner.online or now.trouble is not None
-    notices = [_about_messages(edge, row, runner) for row in threads] + [
-        _about_mail(edge, row, runner) for row in mails
-    ]
-    for *statements, delivery in notices:
-        with contextlib.suppress(Conflict):  # An overlapping tick said it.
-            await edge.batch(*statements, *([delivery] if by_mail_too else []))
-    edge.ring(DEVICES)
+# The checks come last, since they can be slow. What they raise goes out with the next tick.
+_STEPS = (
+    lateness.say_queued,
+    lateness.raise_absence,
+    firing.fire_due,
+    chasing.raise_woken,
+    push.send_due,
+    mail.send_due,
+    inbound.expire_old_mail,
+    rounds.read_due,
+)
+_log = logging.getLogger(__name__)
 
 
-def _about_messages(edge: Edge, late: Row, runner: str) -> list[Statement]:
-    ids = sorted(json.loads(late["ids"]))
-    subject = "Your message is" if len(ids) == 1 else f"Your {len(ids)} messages are"
-    key, text = f"late:{ids[0]}", f"{subject} safe and queued for an answer. {runner}"
-    return [
-        messages.add(edge, key, late["thread"], "notice", text, about=ids),
-        _queries("unsay_if_answered", key=key, id=ids[0]),
-        messages.spoken_about(ids),
-        deliveries.queue(key, is_acknowledgement=True),
-    ]
-
-
-def _about_mail(edge: Edge, late: Row, runner: str) -> list[Statement]:
-    key, text = f"late-mail:{late['id']}", f"A mail from your address is safe and queued. {runner}"
-    return [
-        messages.add(edge, key, late["thread"], "notice", text, mail_id=late["id"]),
-        _queries("unsay_if_read", key=key, id=late["id"]),
-        _queries("mails_spoken_about", **late),
-        deliveries.queue(key, is_acknowledgement=True, mail_id=late["id"]),
-    ]
+async def tick(edge: Edge, *, by_cron: bool) -> None:
+    """Does as much as one invocation has room for, and sets the alarm for the rest."""
+    if by_cron:
+        await edge.batch(settings.put("cron_at", str(edge.now)))
+    pause_ms = 200
+    for step in _STEPS:
+        try:
+            if edge.has_room:
+                await step(edge)
+        except Exception:  # One broken step must not silence the others, nor spin the alarm.
+            _log.exception("The tick failed in %s", step.__module__)
+            pause_ms = MINUTE_MS
+    await alarm.arm(edge, not_within_ms=pause_ms)

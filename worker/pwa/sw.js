@@ -1,4 +1,4 @@
-// Keeps a copy of the app's own files, so that it opens and takes messages with no connection.
+// Shows notifications, and keeps a copy of the app's files so that it opens with no connection.
 const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
 const CACHE = "may-app";
 
@@ -15,6 +15,33 @@ worker.addEventListener("fetch", (event) => {
     event.respondWith(freshOrKept(event.request));
   }
 });
+
+worker.addEventListener("push", (event) => event.waitUntil(notify(event.data)));
+
+worker.addEventListener("notificationclick", (event) => {
+  event.notification.close();
+  event.waitUntil(openApp(event.notification.data));
+});
+
+/**
+ * Always shows something, even with the app open: iOS ends a subscription whose pushes show nothing.
+ * @param {PushMessageData | null} data
+ */
+async function notify(data) {
+  const fallback = { title: "May", body: "Open the app to see what is new.", navigate: "/", tag: "" };
+  const payload = await new Response(data?.text()).json().catch(() => null);
+  const { title, body, navigate, tag } = { ...fallback, ...payload?.notification };
+  await worker.registration.showNotification(title, { body, tag, data: navigate, icon: "/icon.svg" });
+  if (payload) await worker.navigator.setAppBadge?.(payload.app_badge).catch(() => {});
+}
+
+/** @param {string} address */
+async function openApp(address) {
+  const [open] = await worker.clients.matchAll({ type: "window", includeUncontrolled: true });
+  if (!open) return worker.clients.openWindow(address);
+  open.postMessage({ open: address });
+  return open.focus();
+}
 
 /** @param {Request} request */
 async function freshOrKept(request) {

@@ -74,7 +74,7 @@ class Claude:
         session, resume = _session(run)
         launch = Launch(
             mark=f"{self._home_mark}-{run_id}",
-            environment=base_environment() | account.variables | {"TZ": self._home.settings.owner.timezone},
+            environment=base_environment() | account.variables | {"TZ": run.job.timezone},
             # A short path, since the sandbox makes sockets in it.
             scratch=Path(tempfile.mkdtemp(prefix="may-", dir="/tmp")).resolve(),
             budget_usd=budget_usd,

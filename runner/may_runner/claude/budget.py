@@ -46,7 +46,8 @@ class Budget:
             cap = f"${run.profile.max_usd:.2f} (`max_usd` under `[{run.purpose}]` in may.toml)"
             raise LimitReached(f"it reached its spending cap of {cap}")
         budget, spent = self._home.settings.budget, self._ledger.spent_today()
-        reserve = 0 if run.job.kind == "triage" else budget.daily_usd * budget.chat_reserve_percent / 100
+        is_chat = run.job.kind == "triage" and any(each.channel != "routine" for each in run.job.messages)
+        reserve = 0 if is_chat else budget.daily_usd * budget.chat_reserve_percent / 100
         for_day = budget.daily_usd - reserve - spent
         if run.purpose == "summary":
             for_day = min(for_day, budget.strangers_daily_usd - self._ledger.spent_today("summary"))

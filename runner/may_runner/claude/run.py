@@ -33,6 +33,10 @@ class Run:
     """Gets the reply so far, as it grows."""
 
 
+class ToolError(Exception):
+    """Its text goes to the model."""
+
+
 class RunFailed(Exception):
     """Its text finishes the sentence "I couldn't finish this: ..."."""
 

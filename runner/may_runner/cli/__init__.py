@@ -6,10 +6,11 @@ from typing import Annotated
 
 import typer
 
+from may_runner.cli.options import Json
+from may_runner.cli.watch_commands import schedule_app, sentinel_app
 from may_runner.errors import MayError
 from may_schema import VERSION
 
-_Json = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 _Port = Annotated[
     int | None,
     typer.Option(min=0, max=65535, metavar="N", help="Instead of edge.port in may.toml; 0 picks a free one."),
@@ -95,7 +96,7 @@ def _login(
 def _ask(
     text: Annotated[str, typer.Argument(help="The message, or - to read it from standard input.")],
     no_wait: Annotated[bool, typer.Option("--no-wait", help="Send it and return.")] = False,
-    as_json: _Json = False,
+    as_json: Json = False,
 ) -> None:
     """Write to May and print her final answer."""
     from may_runner.cli import ask
@@ -104,7 +105,7 @@ def _ask(
 
 
 @_app.command("pair")
-def _pair(as_json: _Json = False) -> None:
+def _pair(as_json: Json = False) -> None:
     """Print the app's link and a new pairing code."""
     from may_runner.cli import devices
 
@@ -112,7 +113,7 @@ def _pair(as_json: _Json = False) -> None:
 
 
 @_app.command("devices")
-def _devices(as_json: _Json = False) -> None:
+def _devices(as_json: Json = False) -> None:
     """List the paired devices."""
     from may_runner.cli import devices
 
@@ -128,7 +129,7 @@ def _revoke(device_id: Annotated[int, typer.Argument(min=0, help="From `devices`
 
 
 @_app.command("status")
-def _status(as_json: _Json = False) -> None:
+def _status(as_json: Json = False) -> None:
     """Show the edge, the runner, the queue and today's spend."""
     from may_runner.cli import report
 
@@ -139,7 +140,7 @@ def _status(as_json: _Json = False) -> None:
 def _logs(
     lines: Annotated[int, typer.Option("--lines", "-n", min=1, help="How many of the latest.")] = 50,
     follow: Annotated[bool, typer.Option("--follow", "-f", help="Keep printing new lines.")] = False,
-    as_json: _Json = False,
+    as_json: Json = False,
 ) -> None:
     """Show what May has been doing on this computer."""
     from may_runner.cli import report
@@ -147,13 +148,24 @@ def _logs(
     report.logs(lines, follow, as_json)
 
 
+@_app.command("asks")
+def _asks(as_json: Json = False) -> None:
+    """List what needs you, and what you are waiting for."""
+    from may_runner.cli import schedule
+
+    schedule.show_asks(as_json)
+
+
+_app.add_typer(schedule_app, name="schedule")
+_app.add_typer(sentinel_app, name="sentinel")
+
 _mail = typer.Typer(rich_markup_mode=None, no_args_is_help=True, help="Read a mail file, or hand one to May.")
 _app.add_typer(_mail, name="mail")
 _MailFile = Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A raw mail (.eml).")]
 
 
 @_mail.command("read")
-def _mail_read(file: _MailFile, as_json: _Json = False) -> None:
+def _mail_read(file: _MailFile, as_json: Json = False) -> None:
     """Show a mail as May reads it."""
     from may_runner.cli import mail
 

@@ -1,23 +1,10 @@
 """`pair`, `devices` and `revoke`."""
 
-import asyncio
-from collections.abc import Awaitable, Callable
-from typing import TypeVar
-
+from may_runner.cli.calls import with_edge
 from may_runner.cli.output import print_facts, print_json
-from may_runner.home import Home, command, home_root
+from may_runner.home import command
 from may_runner.inbox.client import EdgeClient
 from may_schema.devices import Devices, PairingCode
-
-_Answer = TypeVar("_Answer")
-
-
-def _with_edge(call: Callable[[EdgeClient], Awaitable[_Answer]]) -> _Answer:
-    async def connected() -> _Answer:
-        async with EdgeClient(Home(home_root())) as edge:
-            return await call(edge)
-
-    return asyncio.run(connected())
 
 
 async def pairing_facts(edge: EdgeClient) -> dict[str, str]:
@@ -34,13 +21,13 @@ async def _pairing_json(edge: EdgeClient) -> dict[str, str]:
 
 def pair(as_json: bool) -> None:
     if as_json:
-        print_json(_with_edge(_pairing_json))
+        print_json(with_edge(_pairing_json))
     else:
-        print_facts(_with_edge(pairing_facts))
+        print_facts(with_edge(pairing_facts))
 
 
 def show(as_json: bool) -> None:
-    devices = _with_edge(lambda edge: edge.get("/api/devices", Devices)).devices
+    devices = with_edge(lambda edge: edge.get("/api/devices", Devices)).devices
     if as_json:
         print_json([device.model_dump(mode="json") for device in devices])
     elif devices:
@@ -52,5 +39,5 @@ def show(as_json: bool) -> None:
 
 
 def revoke(device_id: int) -> None:
-    _with_edge(lambda edge: edge.request("DELETE", f"/api/devices/{device_id}"))
+    with_edge(lambda edge: edge.request("DELETE", f"/api/devices/{device_id}"))
     print(f"Device {device_id} is signed out.")

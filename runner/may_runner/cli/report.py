@@ -14,7 +14,9 @@ from may_runner.home import Home, command, home_root
 from may_runner.inbox.client import EdgeClient
 from may_runner.logs import printable, read_log
 from may_schema.status import MailStatus, Status
-from may_schema.wording import ago
+from may_schema.wording import ago, counted
+
+_NO_PUSH = "off; switch it on under Settings in the app"
 
 
 def computer_facts(home: Home, account: Account) -> dict[str, str]:
@@ -72,6 +74,7 @@ def _edge_json(home: Home, seen: Status | MayError) -> dict[str, object]:
         "mail_address": seen.mail.private_address,
         "mail": {"public_address": seen.mail.address, "unread": seen.mail.unread, "unsent": seen.mail.unsent},
         "open_asks": len(seen.open_asks),
+        "push": seen.push.model_dump(),
     }
 
 
@@ -86,6 +89,8 @@ def _edge_facts(home: Home, seen: Status | MayError) -> dict[str, str]:
         "Runner": f"{state}, last seen {when}" + (f"; {seen.trouble}" if seen.trouble else ""),
         "Queue": f"{queue.working} being worked on, {queue.waiting} waiting, {queue.parked} failed",
         "Mail": _mail_fact(home, seen.mail),
+        "Push": seen.push.error
+        or (f"to {counted(seen.push.devices, 'device')}" if seen.push.devices else _NO_PUSH),
     }
 
 

@@ -21,6 +21,7 @@ from may_runner.embedded.database import SqliteDatabase
 from may_runner.embedded.files import FolderFiles
 from may_runner.embedded.mail import LocalMailer, mail_router
 from may_runner.embedded.sockets import OpenSockets
+from may_runner.embedded.web import HttpxHttp, LibraryCrypto
 from may_runner.home import Home
 from may_worker import sockets
 from may_worker.app import create_app
@@ -48,7 +49,10 @@ class EmbeddedEdge:
             mailer=mailer,
             sockets=self._sockets,
             alarm=self._alarm,
+            http=HttpxHttp(),
+            crypto=LibraryCrypto(),
             clock=clock,
+            github_token=lambda: home.github_token,
             runner_token_hash=digest(home.runner_token),
         )
         self._api = create_app(self._platform)
@@ -74,8 +78,8 @@ class EmbeddedEdge:
             alarm.cancel()
         self._database.close()
 
-    async def tick(self) -> None:
-        await tick(Edge(self._platform))
+    async def tick(self, by_cron: bool) -> None:
+        await tick(Edge(self._platform), by_cron=by_cron)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "websocket":

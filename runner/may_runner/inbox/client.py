@@ -66,7 +66,7 @@ class EdgeClient:
         return (await self.request("GET", f"/api/files/{file.id}")).content
 
     async def push_settings(self) -> None:
-        await self.tell("/api/runner/mail/settings", self._home.mail_settings)
+        await self.tell("/api/runner/settings", self._home.edge_settings)
 
     async def request(self, method: str, path: str, **options: Any) -> httpx.Response:
         try:

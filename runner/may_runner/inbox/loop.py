@@ -16,6 +16,8 @@ from may_runner.inbox.client import EdgeClient, EdgeDown, EdgeRefused
 from may_runner.inbox.line import Line
 from may_runner.inbox.spool import Spool
 from may_runner.settings import Settings
+from may_runner.watch.exchange import Exchange
+from may_runner.watch.watchdog import Watchdog
 from may_runner.work.jobs import carry_out
 from may_runner.work.workspace import Services, Workspace
 from may_schema import PROTOCOL, limits
@@ -42,6 +44,8 @@ class Runner:
         self._spool = Spool(home.runner_state / "spool", edge, on_settled=self._rung.set)
         self._claude = Claude(home, accounts, record=self._spool.add)
         self._services = Services(home, edge, self._claude, record=self._spool.add)
+        self._watchdog = Watchdog(home)
+        self._exchange = Exchange(home, edge)
         self._slots: dict[str, _Slot] = {}
         self._greeted = False
         self._pushed: Settings | None = None
@@ -71,6 +75,7 @@ class Runner:
                 if not failures:
                     _log.warning("%s Still trying.", error)
                 failures += 1
+                await self._watchdog.edge_failed(str(error))
                 pause = min(0.25 * 2 ** min(failures, 10), limits.POLL_SECONDS)
             else:
                 if failures:
@@ -102,6 +107,8 @@ class Runner:
         if answer.job:
             self._start(answer.job)
             return 0
+        await self._watchdog.edge_answered(answer.cron_silent_seconds)
+        await self._exchange.keep_up(answer.report_at)
         if answer.next_in_seconds is None and not holding:
             self._waiting_for.clear()
         return min(answer.next_in_seconds or limits.POLL_SECONDS, limits.POLL_SECONDS)

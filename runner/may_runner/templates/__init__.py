@@ -5,7 +5,7 @@ from pathlib import Path
 
 import jinja2
 
-from may_schema import mail_headers
+from may_schema import mail_headers, wording
 
 FOLDER = Path(__file__).parent
 _PROMPT_TAG = re.compile(r"<(?=\s*/?\s*(message|outside_text|file|handoff|thread|system-reminder)\b)", re.I)
@@ -23,6 +23,7 @@ _environment = jinja2.Environment(
     lstrip_blocks=True,
 )
 _environment.filters["as_text"] = _as_text
+_environment.filters["ago"] = wording.ago
 _environment.tests["own_subject"] = lambda text: (
     not (mail_headers.is_reply(text) or mail_headers.is_forward(text))
 )

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from zoneinfo import ZoneInfo
 
 from may_runner import templates
 from may_runner.claude.run import RunFailed, Unavailable
@@ -36,7 +37,7 @@ async def carry_out(services: Services, job: Job, show_draft: Callable[[str], No
         return Wait(reason="dns", text=None)
     except Unavailable as trouble:
         _log.warning("Job %s: %s", job.id, trouble)
-        return await _wait(services, trouble)
+        return await _wait(services, job, trouble)
     except RunFailed as error:
         _log.warning("Job %s: %s", job.id, error)
         return Failure(reason=clean(str(error)))
@@ -45,13 +46,13 @@ async def carry_out(services: Services, job: Job, show_draft: Callable[[str], No
         return Failure(reason=clean(f"my runner hit an error: {quoted(error)}. `may-runner logs` has more"))
 
 
-async def _wait(services: Services, trouble: Unavailable) -> Wait:
+async def _wait(services: Services, job: Job, trouble: Unavailable) -> Wait:
     account = await services.claude.accounts.current()
     text = templates.render(
         f"says/{trouble.reason}.md",
         account=account,
         command=command,
         detail=trouble.detail,
-        until=trouble.until and trouble.until.astimezone(services.home.settings.owner.zone),
+        until=trouble.until and trouble.until.astimezone(ZoneInfo(job.timezone)),
     )
     return Wait(reason=trouble.reason, text=text, cause=account.identity, until=trouble.until)

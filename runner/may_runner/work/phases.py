@@ -2,8 +2,10 @@
 
 import asyncio
 import logging
+import re
 from collections.abc import Callable
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 from may_runner import templates
 from may_runner.claude.guard import Access
@@ -22,6 +24,8 @@ from may_schema import limits
 from may_schema.jobs import Answer, Failure, Handoff, Job
 
 _READING_TOOLS = ["Read", "Grep", "Glob"]
+_LATE_AFTER = timedelta(minutes=10)
+_MARKUP = re.compile(r"[\\*`\[<~]")
 _log = logging.getLogger(__name__)
 
 
@@ -30,6 +34,7 @@ class Phases:
         self._services = services
         self._home = services.home
         self._job = job
+        self._began = datetime.now(UTC)
         self._show_draft = show_draft
         self._workspace = Workspace(self._home, job)
         self._tools = Tools(services, job, self._workspace)
@@ -53,7 +58,7 @@ class Phases:
         if not tools.briefs:
             return await self._answer(text)
         return Handoff(
-            text=fit(text),
+            text=fit(self._with_record(text)),
             classification=tools.classification,
             instructions=fit("\n\n".join(tools.briefs)),
             untrusted=self._workspace.untrusted,
@@ -94,9 +99,9 @@ class Phases:
             "prompts/conversation.md",
             job=job,
             attachments=await self._receive_files(),
-            now=datetime.now(home.settings.owner.zone),
+            now=datetime.now(ZoneInfo(job.timezone)),
             interrupted=workspace.session_file.exists(),
-            already_done=self._notebook.entries_by(job.key),
+            already_done=[*self._notebook.entries_by(job.key), *job.changes_made],
         )
         run = Run(
             purpose="execution" if is_execution else "triage",
@@ -149,13 +154,22 @@ class Phases:
             text += f"\n\nI couldn't read everything that you attached: {'; '.join(self._unreadable[:10])}."
         files, left_behind = await asyncio.to_thread(outbox.collect, self._workspace.outbox)
         return Answer(
-            text=fit(text),
+            text=fit(self._with_record(text)),
             files=files,
             untrusted=self._workspace.untrusted,
             cancels=self._tools.cancels,
             notices=[*left_behind, *self._new_faults()],
             decisions_to_confirm=self._tools.proposed_decisions,
         )
+
+    def _with_record(self, text: str) -> str:
+        """What was set, and that a routine ran late, are said by code: the model could misstate either."""
+        lines = list(dict.fromkeys(self._tools.arranging.changes_made))
+        for message in self._job.messages if self._job.kind == "triage" else []:
+            if message.channel == "routine" and self._began - message.ts > _LATE_AFTER:
+                due = message.ts.astimezone(ZoneInfo(self._job.timezone))
+                lines.append(f"This routine ran late: it was due {due:%A} {due.day} {due:%B} at {due:%H:%M}.")
+        return "\n\n".join([text, *(_MARKUP.sub(r"\\\g<0>", " ".join(line.split())) for line in lines)])
 
     def _keep_whole(self, text: str) -> None:
         folder = self._workspace.outbox

@@ -9,9 +9,10 @@ from pydantic import Field
 
 from may_runner import templates
 from may_runner.claude.guard import Access
-from may_runner.claude.run import Run, RunFailed, Tool, Unavailable
+from may_runner.claude.run import Run, RunFailed, Tool, ToolError, Unavailable
 from may_runner.inbox.client import EdgeDown
 from may_runner.memory.notebook import Notebook, entry_key
+from may_runner.work.arranging import Arranging
 from may_runner.work.received import receive_files
 from may_runner.work.workspace import Services, Workspace
 from may_schema.events import NewEvent
@@ -23,15 +24,12 @@ _Words = Annotated[str, Field(pattern=r"\S", max_length=4000)]
 _PROPOSED = "Proposed decision: "
 
 
-class ToolError(Exception):
-    """Its text goes to the model."""
-
-
 class Tools:
     def __init__(self, services: Services, job: Job, workspace: Workspace) -> None:
         self._services = services
         self._job = job
         self._workspace = workspace
+        self.arranging = Arranging(services, job, workspace)
         # These take effect with the job's result, in the same batch.
         self.classification: Classification = "COMPLEX_TASK"
         self.briefs: list[str] = []
@@ -39,7 +37,14 @@ class Tools:
 
     @property
     def for_execution(self) -> list[Tool]:
-        return [self.remember, self.record_decision, self.research, self.read_message, self.cancel_handoff]
+        return [
+            self.remember,
+            self.record_decision,
+            self.research,
+            self.read_message,
+            self.cancel_handoff,
+            *self.arranging.tools,
+        ]
 
     @property
     def proposed_decisions(self) -> list[str]:

@@ -1,4 +1,4 @@
--- What the runner pushes from may.toml.
+-- Single values, as JSON.
 CREATE TABLE settings (
   name TEXT PRIMARY KEY,
   value TEXT NOT NULL
@@ -50,7 +50,7 @@ CREATE TABLE asks (
   answer TEXT,
   -- Exactly what the owner is shown, and agrees to.
   detail TEXT NOT NULL,
-  -- The owner's message that a yes puts in the inbox, as JSON.
+  -- What a yes does, as JSON: a message of the owner's for the inbox, or a change.
   on_yes TEXT NOT NULL,
   created_at INTEGER NOT NULL
 );
@@ -60,8 +60,8 @@ CREATE TABLE deliveries (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   key TEXT NOT NULL UNIQUE,
   channel TEXT NOT NULL,
-  message_id INTEGER NOT NULL REFERENCES messages (id),
-  -- The mail that it answers.
+  message_id INTEGER REFERENCES messages (id),
+  -- The mail that it answers, if any.
   mail_id INTEGER REFERENCES mails (id),
   status TEXT NOT NULL DEFAULT 'pending',
   tries INTEGER NOT NULL DEFAULT 0,

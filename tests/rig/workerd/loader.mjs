@@ -2,6 +2,7 @@
 // interpreter series inside workerd, imports the bundle and forwards each handler to it.
 import * as cloudflare from "cloudflare:workers";
 import bundle from "./bundle.zip";
+import encryptSource from "./encrypt.py";
 import importRules from "./import_rules.py";
 import lock from "./pyodide-lock.json";
 import { INDEX_URL } from "./wasm-shims.mjs";
@@ -60,12 +61,21 @@ function bridge(Base, className, converted, raw) {
   return Bridge;
 }
 
+const ticks = { begun: 0, ended: 0 };
+
+function counted(tick) {
+  ticks.begun += 1;
+  return tick.finally(() => {
+    ticks.ended += 1;
+  });
+}
+
 const socketHandlers = ["webSocketMessage", "webSocketClose", "webSocketError"];
 
 export class Hub extends bridge(
   cloudflare.DurableObject,
   "Hub",
-  ["fetch", "run_tick", "route_mail", "receive_mail"],
+  ["fetch", "run_cron", "route_mail", "receive_mail"],
   ["alarm", ...socketHandlers],
 ) {
   constructor(ctx, env) {
@@ -78,6 +88,14 @@ export class Hub extends bridge(
       const at = await get();
       return at === null ? null : at + clockOffset;
     };
+  }
+
+  async alarm(...args) {
+    return counted(super.alarm(...args));
+  }
+
+  async run_cron() {
+    return counted(super.run_cron());
   }
 
   async advance(ms) {
@@ -118,8 +136,14 @@ const controls = {
     delete env.FILES.put;
     if (isBroken) env.FILES.put = () => Promise.reject(new Error("sample outage"));
   },
+  ticks: () => Object.values(ticks),
   now: () => Date.now() / 1000,
   heap: async () => (await boot()).python._module.HEAP8.length,
+  async encrypt(values) {
+    const { python } = await boot();
+    const crypto = python.pyimport("may_worker.cloudflare.web").WebCrypto();
+    return await python.runPython(`${encryptSource}\nrun`)(crypto, ...values);
+  },
   async sql(statements, env) {
     const results = await env.DB.batch(statements.map((sql) => env.DB.prepare(sql)));
     return results.at(-1).results;

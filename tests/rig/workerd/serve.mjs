@@ -1,12 +1,12 @@
 // Serves the dry-run bundle on real workerd, with the bindings that wrangler.toml declares.
-// Usage: node serve.mjs FOLDER PORT TOKEN_HASH, where FOLDER holds bundle.zip and state/.
+// Usage: node serve.mjs FOLDER PORT TOKEN_HASH INTERNET_PORT, where FOLDER holds bundle.zip and state/.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { convertV4MiniflareOptions, Miniflare, Response } from "miniflare";
+import { convertV4MiniflareOptions, fetch, Miniflare } from "miniflare";
 import { unstable_getMiniflareWorkerOptions as readOptions } from "wrangler";
 
-const [folder, port, tokenHash] = process.argv.slice(2);
+const [folder, port, tokenHash, internetPort] = process.argv.slice(2);
 const here = import.meta.dirname;
 const project = join(here, "../../..");
 const pyodide = join(project, "node_modules/pyodide");
@@ -15,6 +15,7 @@ const modules = [
   [here, "loader.mjs", "ESModule"],
   [here, "wasm-shims.mjs", "ESModule"],
   [here, "import_rules.py", "Text"],
+  [join(here, ".."), "encrypt.py", "Text"],
   [pyodide, "pyodide.mjs", "ESModule"],
   [pyodide, "pyodide.asm.mjs", "ESModule"],
   [pyodide, "pyodide.asm.wasm", "CompiledWasm"],
@@ -33,6 +34,17 @@ const {
   ...declared
 } = readOptions(join(project, "wrangler.toml")).workerOptions;
 
+async function toTheMock(request) {
+  const headers = { ...Object.fromEntries(request.headers), "x-url": request.url };
+  const body = request.method === "POST" ? await request.arrayBuffer() : undefined;
+  return fetch(`http://127.0.0.1:${internetPort}`, {
+    method: request.method,
+    headers,
+    body,
+    redirect: "manual",
+  });
+}
+
 const edge = new Miniflare(
   convertV4MiniflareOptions({
     ...declared,
@@ -41,7 +53,7 @@ const edge = new Miniflare(
     modulesRoot: project,
     // This flag would start Cloudflare's own loader, which downloads its runtime.
     compatibilityFlags: declared.compatibilityFlags.filter((flag) => flag !== "python_workers"),
-    bindings: { ...declared.bindings, RUNNER_TOKEN_SHA256: tokenHash },
+    bindings: { ...declared.bindings, RUNNER_TOKEN_SHA256: tokenHash, GITHUB_TOKEN: "sample-github-token" },
     host: "127.0.0.1",
     port: Number(port),
     resourcePersistencePath: join(folder, "state/v3"),
@@ -49,7 +61,7 @@ const edge = new Miniflare(
     unsafeTriggerHandlers: true,
     unsafeLocalExplorer: true,
     unsafeEvalBinding: "UNSAFE_EVAL",
-    outboundService: () => new Response("no network in tests", { status: 502 }),
+    outboundService: toTheMock,
   }),
 );
 await edge.ready;

@@ -11,6 +11,7 @@ from starlette.responses import Response
 
 from may_worker.cloudflare.bridge import StreamedResponse, js_value
 from may_worker.cloudflare.mail import BindingMailer
+from may_worker.cloudflare.web import FetchHttp, WebCrypto
 from may_worker.platform import Conflict, Platform, Row, Statement, Stream
 
 _OPEN = 1
@@ -27,7 +28,10 @@ def cloudflare_platform(ctx: Any, env: Any) -> Platform:
         sockets=_HubSockets(ctx),
         alarm=_HubAlarm(ctx.storage),
         mailer=BindingMailer(bindings),
+        http=FetchHttp(),
+        crypto=WebCrypto(),
         clock=time.time,
+        github_token=lambda: getattr(bindings, "GITHUB_TOKEN", "").strip(),
         runner_token_hash=getattr(bindings, "RUNNER_TOKEN_SHA256", "").strip().lower(),
     )
 

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 
 from may_schema import mail_headers
 from may_schema.mail import MailSettings
-from may_worker.edge import DEVICES, Edge
-from may_worker.gate import TheEdge, runner_router
+from may_worker.edge import Edge
 from may_worker.platform import Statement
 from may_worker.sql import Queries
 
-router = runner_router()
 _queries = Queries(__file__)
 
 
@@ -27,13 +25,8 @@ class Mailbox:
         return mail_headers.without_tag(address) == self.settings.address
 
 
-@router.post("/mail/settings", status_code=204)
-async def set_settings(settings: MailSettings, edge: TheEdge) -> None:
-    await edge.batch(
-        _queries("set_settings", value=settings.model_dump_json()),
-        _queries("first_secret", secret=_new_secret()),
-    )
-    edge.ring(DEVICES)
+def first_secret() -> Statement:
+    return _queries("first_secret", secret=_new_secret())
 
 
 async def read(edge: Edge) -> Mailbox | None:

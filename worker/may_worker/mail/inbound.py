@@ -7,19 +7,18 @@ from typing import NamedTuple
 from may_schema.mail import Verdict
 from may_schema.messages import MAIN_THREAD, File
 from may_worker import alarm, files, inbox, messages
-from may_worker.edge import DEVICES, RUNNER, Edge
+from may_worker.edge import DAY_MS, DEVICES, RUNNER, Edge
 from may_worker.mail import address
 from may_worker.mail.screening import SHARES, Screening, screen
 from may_worker.platform import Conflict, Statement, Stream
 from may_worker.sql import Queries
 
 ORIGINAL = "Original mail.eml"
-_DAY_MS = 86_400_000
-_KEEP_OTHERS_MS = 30 * _DAY_MS
+_KEEP_OTHERS_MS = 30 * DAY_MS
 _EXPIRED_PER_TICK = 5
 _RETIRED = (
     "A mail showed my private address to someone else, so I have replaced it. "
-    "Tap my name at the top of the app for the new one, or run `may-runner status`."
+    "The new one is in Settings in the app, and in `may-runner status`."
 )
 
 _queries = Queries(__file__)
@@ -96,7 +95,7 @@ def _admit(edge: Edge, mail: Screening, size: int, thread: str, *, is_follow_up:
         subject=mail.subject,
         header_id=mail.header_id,
         references=mail.references,
-        day_ago=edge.now - _DAY_MS,
+        day_ago=edge.now - DAY_MS,
         per_day=share.per_day,
         kept_bytes=share.kept_megabytes * 1_000_000,
         proven_share=proven_share,
@@ -106,7 +105,7 @@ def _admit(edge: Edge, mail: Screening, size: int, thread: str, *, is_follow_up:
 
 async def _turn_away(edge: Edge, mail: Screening) -> Verdict:
     text = f"I have had more mail {SHARES[mail.share].described} than I accept, and am returning the rest."
-    await _tell(edge, f"capped:{mail.share}:{edge.now // _DAY_MS}", text)
+    await _tell(edge, f"capped:{mail.share}:{edge.now // DAY_MS}", text)
     remedy = (
         "If you are the owner, use May's private address or the app."
         if mail.party == "owner"

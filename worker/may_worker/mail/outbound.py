@@ -1,4 +1,4 @@
-"""One of May's messages, as a mail in the owner's thread."""
+"""May's words as mail: an answer in the owner's thread, or news."""
 
 import html
 import json
@@ -12,6 +12,7 @@ from may_schema.wording import unread_parts
 from may_worker import files, markdown
 from may_worker.edge import Edge
 from may_worker.mail import address
+from may_worker.news import REMINDER
 from may_worker.platform import MailAttachment, OutgoingMail, Row
 
 _MAX_MAIL_BYTES = 5 * 2**20
@@ -24,9 +25,7 @@ _TEXT, _HTML = (
 
 async def compose(edge: Edge, message: Message, mail: Row, *, to_main_address: bool) -> OutgoingMail:
     """`mail` is the one that it answers. Whatever that says, this goes to an address in may.toml."""
-    mailbox = await address.read(edge)
-    if mailbox is None or not mailbox.settings.owner_addresses:
-        raise LookupError("may.toml lacks mail.address or owner.email")
+    mailbox = await _mailbox(edge)
     settings = mailbox.settings
     # Another address of the owner's may not be verified at Cloudflare, so later tries use the main one.
     is_to_sender = mail["sender"] in settings.owner_addresses and not to_main_address
@@ -45,6 +44,28 @@ async def compose(edge: Edge, message: Message, mail: Row, *, to_main_address: b
         headers={"Auto-Submitted": "auto-replied", "X-Auto-Response-Suppress": "All", **_threading(mail)},
         attachments=[MailAttachment(file.id, file.name, files.content_type(file.name)) for file in attached],
     )
+
+
+async def compose_news(edge: Edge, title: str, text: str) -> OutgoingMail:
+    mailbox = await _mailbox(edge)
+    body = f"{text}\n\nThis came by mail because no device took the notification. See Settings in the app."
+    return OutgoingMail(
+        sender=mailbox.settings.address,
+        to=mailbox.settings.owner_addresses[0],
+        reply_to=mailbox.private_address,
+        subject=" ".join((title if title != REMINDER else f"{title}: {text[:100]}").split()),
+        text=_TEXT.substitute(body=body),
+        html=_HTML.substitute(body=markdown.render_plain(body), title=html.escape(title)),
+        headers={"Auto-Submitted": "auto-generated", "X-Auto-Response-Suppress": "All"},
+        attachments=[],
+    )
+
+
+async def _mailbox(edge: Edge) -> address.Mailbox:
+    mailbox = await address.read(edge)
+    if mailbox is None or not mailbox.settings.owner_addresses:
+        raise LookupError("may.toml lacks mail.address or owner.email")
+    return mailbox
 
 
 def _share_out(message: Message) -> tuple[list[File], list[File]]:

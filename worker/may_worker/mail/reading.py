@@ -1,10 +1,12 @@
 """What a mail becomes once the runner has read it: a message, an ask or a note."""
 
+from may_schema.asks import AskKind
 from may_schema.jobs import MailRead
 from may_schema.mail import StoredMail
 from may_schema.messages import File
 from may_schema.wording import unread_parts
-from may_worker import asks, events, inbox, messages
+from may_worker import events, inbox, messages
+from may_worker.asks import book as asks
 from may_worker.edge import Edge, to_datetime
 from may_worker.mail.inbound import ORIGINAL
 from may_worker.mail.screening import SHARES
@@ -13,7 +15,7 @@ from may_worker.sql import Queries
 
 _WAS_THIS_YOU = (
     "Was this you? It came in your name, but {why}, so I have done nothing with it.\n\n"
-    "To skip this question, write to my private address (tap my name at the top), "
+    "To skip this question, write to my private address (it is in Settings), "
     "or switch on DKIM signing at your mail provider."
 )
 _PROPOSAL = "One of your staff wrote to me. Shall I go ahead with it?"
@@ -65,19 +67,24 @@ async def _consequences(edge: Edge, mail: Row, read: MailRead) -> list[Statement
         sent_at=mail["received_at"],
     )
     whole = f"{read.text}\n\n{read.outside}".strip()
+
+    def ask(kind: AskKind, title: str, text: str, on_yes: inbox.OwnersMessage) -> list[Statement]:
+        question = asks.Question(kind, title, text, whole, on_yes, mail["thread"], mail["id"])
+        return asks.put(edge, mail["file_id"], question)
+
     match read.standing:
         case "owner":
             return [*await inbox.accept(edge, key, said), _queries("keep_deadline", key=key, id=mail["id"])]
         case "unproven":
             question = _WAS_THIS_YOU.format(why=read.why_unproven)
-            return asks.open_ask(edge, mail["file_id"], "was_this_you", question, whole, said)
+            return ask("was_this_you", "A mail in your name: was it you?", question, said)
         case "staff":
             # The staff member's words stay outside text: the authority is the owner's tap.
             content = f"Go ahead with this request from {mail['sender']}."
             go_ahead = said.model_copy(
                 update={"channel": "pwa", "content": content, "outside": whole, "untrusted": True}
             )
-            return asks.open_ask(edge, mail["file_id"], "proposal", _PROPOSAL, whole, go_ahead)
+            return ask("proposal", f"A request from {mail['sender']}", _PROPOSAL, go_ahead)
         case _:
             return [
                 messages.add(

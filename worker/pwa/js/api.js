@@ -1,14 +1,15 @@
 /**
  * @typedef {"sent" | "working" | "parked" | "answered"} Receipt
  * @typedef {{id: string, name: string, size: number}} Attachment
- * @typedef {{id: number, kind: "was_this_you" | "proposal" | "decision", detail: string,
- *   answer: "yes" | "no" | null}} Ask
+ * @typedef {{id: number, title: string, detail: string,
+ *   kind: "was_this_you" | "proposal" | "decision" | "change" | "task" | "follow_up", answer: "yes" | "no" | null}} Ask
  * @typedef {{id: number, role: string, kind: string, content: string, html: string | null, ts: string,
  *   client_id: string | null, receipt: Receipt | null, files: Attachment[], untrusted: boolean,
  *   outside: string, mail: {sender: string, subject: string} | null, ask: Ask | null}} Message
  * @typedef {{messages: Message[], more: boolean}} Page
  * @typedef {{runner: {online: boolean, last_seen: string | null}, trouble: string | null,
  *   jobs: {id: number, status: string}[], receipts: Record<string, Receipt>, open_asks: number[],
+ *   needs_you: number, push: {devices: number, error: string | null},
  *   mail: {address: string | null, private_address: string | null}}} Status
  */
 
@@ -23,9 +24,9 @@ export class Unpaired extends Error {}
  * @param {string} path
  * @param {object} [body]
  */
-export async function api(path, body) {
+export async function api(path, body, method = "POST") {
   const post = {
-    method: "POST",
+    method,
     headers: { "content-type": "application/json" },
     body: JSON.stringify(body),
   };
@@ -42,6 +43,15 @@ export async function upload(file) {
   const name = file.name.toWellFormed().replace(/[/\\\p{Cc}]/gu, "_");
   const query = new URLSearchParams({ name: [...name].slice(-200).join("") });
   return read(await fetch(`/api/files/${id}?${query}`, { method: "PUT", body: file }));
+}
+
+/** @param {string} path */
+export const remove = (path) => api(path, {}, "DELETE");
+
+/** @param {unknown} error */
+export function explain(error) {
+  if (error instanceof Refusal) return error.message.replaceAll("`", "");
+  return "That didn’t reach me. Check the connection and try again.";
 }
 
 /** @param {Response} response */

@@ -1,23 +1,24 @@
 // The card on which the owner says yes or no.
 import { api } from "./api.js";
 import { element } from "./dom.js";
-import { showBanner } from "./header.js";
+import { action } from "./forms.js";
 
 const CHOICES = {
   was_this_you: { yes: "Yes, that was me", no: "Not me" },
   proposal: { yes: "Go ahead", no: "Leave it" },
   decision: { yes: "Record it", no: "Don’t" },
+  change: { yes: "Do it", no: "Don’t" },
+  task: { yes: "Done", no: "Drop" },
+  follow_up: { yes: "Got it", no: "Drop" },
 };
 const OPEN = ".ask:has(.choices button)";
-
-export const openAskCard = () => [...document.querySelectorAll(OPEN)].at(-1);
 
 /** @param {import("./api.js").Ask} ask */
 export function askParts(ask) {
   const choices = element("div", "choices");
   showChoices(choices, ask);
-  const detail = Object.assign(element("div", "outside", ask.detail || "(No text.)"), { tabIndex: 0 });
-  return [detail, choices];
+  const detail = Object.assign(element("div", "outside", ask.detail), { tabIndex: 0 });
+  return ask.detail ? [detail, choices] : [choices];
 }
 
 /**
@@ -28,13 +29,8 @@ function showChoices(choices, ask) {
   if (ask.answer) return choices.replaceChildren(`You said: ${CHOICES[ask.kind][ask.answer]}`);
   choices.setAttribute("data-ask", String(ask.id));
   for (const [answer, label] of Object.entries(CHOICES[ask.kind])) {
-    choices.appendChild(element("button", "", label)).addEventListener("click", async () => {
-      try {
-        showChoices(choices, await api(`asks/${ask.id}`, { answer }));
-      } catch {
-        showBanner("That didn’t reach me. Check the connection and tap again.");
-      }
-    });
+    const button = action(label, async () => showChoices(choices, await api(`asks/${ask.id}`, { answer })));
+    choices.appendChild(button).classList.toggle("main", answer === "yes");
   }
 }
 

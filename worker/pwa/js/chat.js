@@ -1,6 +1,6 @@
 // Keeps the screen in step with the edge: send what is unsent, then read what is new.
 import { api, Refusal, Unpaired } from "./api.js";
-import { closeAnswered, openAskCard } from "./asks.js";
+import { closeAnswered } from "./asks.js";
 import { attachedFiles, setAttached } from "./attachments.js";
 import { addText, startComposer } from "./composer.js";
 import { byId } from "./dom.js";
@@ -8,6 +8,7 @@ import { showBanner, showPresence } from "./header.js";
 import * as outbox from "./outbox.js";
 import { listen } from "./socket.js";
 import * as timeline from "./timeline.js";
+import * as views from "./views/index.js";
 
 const PAGE = 50;
 const POLL_MS = 60_000;
@@ -22,6 +23,7 @@ let syncing = false;
 let rungAgain = false;
 let nextSync = 0;
 let loadingEarlier = false;
+let seen = 0;
 
 /** @param {(paired: boolean) => void} onPairedKnown */
 export function startChat(onPairedKnown) {
@@ -33,9 +35,10 @@ export function startChat(onPairedKnown) {
     sync();
   });
   byId("earlier").addEventListener("click", loadEarlier);
-  byId("needs-you").addEventListener("click", goToAsk);
+  views.followAddress();
+  addEventListener("hashchange", views.followAddress);
   new IntersectionObserver(([button]) => button?.isIntersecting && loadEarlier()).observe(byId("earlier"));
-  for (const event of ["online", "offline"]) addEventListener(event, sync);
+  for (const event of ["online", "offline", "hashchange", "focus"]) addEventListener(event, sync);
   document.addEventListener("visibilitychange", () => document.hidden || sync());
   sync();
 }
@@ -51,6 +54,9 @@ export async function sync() {
     connected = true;
     showScreen(true);
     hangUp ??= listen(onFrame);
+    await views.refresh();
+    await goToLinkedMessage();
+    await reportSeen();
   } catch (error) {
     connected = false;
     showPresence(null);
@@ -121,11 +127,22 @@ async function loadEarlier() {
   }
 }
 
-async function goToAsk() {
-  for (let oldest = 0; !openAskCard() && oldest !== timeline.oldestId(); await loadEarlier()) {
+/** A notification's tap opens the message that it was about. */
+async function goToLinkedMessage() {
+  const id = Number(location.hash.match(/^#message=(\d+)$/)?.[1]);
+  if (!id || id > timeline.newestId()) return;
+  history.replaceState(null, "", "/");
+  for (let oldest = 0; id < timeline.oldestId() && oldest !== timeline.oldestId(); await loadEarlier()) {
     oldest = timeline.oldestId();
   }
-  openAskCard()?.scrollIntoView({ block: "center" });
+  timeline.point(id);
+}
+
+async function reportSeen() {
+  const newest = timeline.newestId();
+  if (newest <= seen || document.hidden || !document.hasFocus() || !views.isChatShown()) return;
+  await api(`messages/${newest}/seen`, {});
+  seen = newest;
 }
 
 function showUnsent() {

@@ -1,4 +1,5 @@
 import { byId } from "./dom.js";
+import { isUndecided, showBadge } from "./push.js";
 import { ago } from "./time.js";
 
 /** @param {import("./api.js").Status | null} status null while the edge can't be reached */
@@ -7,24 +8,28 @@ export function showPresence(status) {
   const presence = byId("presence");
   presence.dataset.state = state;
   if (presence.textContent !== text) presence.textContent = text;
-  if (status) showMailAndAsks(status);
+  if (!status) return;
+  showAddresses(status);
+  showStrips(status);
 }
 
 /** @param {import("./api.js").Status} status */
-function showMailAndAsks({ mail, open_asks }) {
+function showAddresses({ mail }) {
   byId("addresses").hidden = !mail.address;
   byId("no-address").hidden = Boolean(mail.address);
   byId("public-address").textContent = mail.address;
   const privateAddress = byId("private-address");
   if (privateAddress.textContent !== mail.private_address) privateAddress.textContent = mail.private_address;
-  const count = open_asks.length;
-  const textContent = count === 1 ? "1 question needs you" : `${count} questions need you`;
-  Object.assign(byId("needs-you"), { hidden: !count, textContent });
 }
 
-byId("about-button").addEventListener("click", () => {
-  byId("about-button").ariaExpanded = String(!byId("about").toggleAttribute("hidden"));
-});
+/** @param {import("./api.js").Status} status */
+function showStrips({ needs_you, push }) {
+  const textContent = needs_you === 1 ? "1 thing needs you" : `${needs_you} things need you`;
+  Object.assign(byId("needs-you"), { hidden: !needs_you, textContent });
+  showBadge(needs_you);
+  const offer = !push.devices && isUndecided() ? "Turn on notifications, so that I can reach you" : "";
+  Object.assign(byId("push-strip"), { hidden: !(push.error || offer), textContent: push.error || offer });
+}
 
 /**
  * @param {import("./api.js").Status | null} status

@@ -2,6 +2,7 @@ import { api } from "./api.js";
 import { startChat, sync } from "./chat.js";
 import { byId } from "./dom.js";
 import { startPairing } from "./pairing.js";
+import { registerAgain } from "./push.js";
 
 // iOS lays the keyboard over the page instead of shrinking it.
 function fitAboveKeyboard() {
@@ -28,9 +29,12 @@ async function keepForOffline() {
 for (const event of ["resize", "scroll"]) visualViewport?.addEventListener(event, fitAboveKeyboard);
 startPairing(sync);
 startChat((paired) => {
-  if (paired && byId("chat").hidden) api("pair/renew", {}).catch(() => {});
+  if (paired && byId("chat").hidden) Promise.allSettled([api("pair/renew", {}), registerAgain()]);
   if (paired) openLinkedFile();
   byId("chat").hidden = !paired;
   byId("pairing").hidden = paired;
 });
-if ("serviceWorker" in navigator) addEventListener("load", keepForOffline);
+if ("serviceWorker" in navigator) {
+  addEventListener("load", keepForOffline);
+  navigator.serviceWorker.onmessage = ({ data }) => location.assign(data.open);
+}

@@ -18,3 +18,13 @@ export function ago(iso) {
   if (minutes < 1440) return words.format(-Math.floor(minutes / 60), "hour");
   return words.format(-Math.floor(minutes / 1440), "day");
 }
+
+/** @param {string} iso */
+export const dayAndTime = (iso) =>
+  new Date(iso).toLocaleString([], {
+    weekday: "short",
+    day: "numeric",
+    month: "short",
+    hour: "numeric",
+    minute: "2-digit",
+  });

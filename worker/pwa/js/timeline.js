@@ -9,10 +9,12 @@ const list = byId("messages");
 const drafts = new Map();
 let followingTheEnd = true;
 
-scroller.addEventListener("scroll", () => {
-  followingTheEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 60;
-});
+scroller.addEventListener("scroll", noteScroll);
 new ResizeObserver(changed).observe(scroller);
+
+function noteScroll() {
+  followingTheEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 60;
+}
 
 function changed() {
   if (followingTheEnd) scroller.scrollTop = scroller.scrollHeight;
@@ -21,6 +23,15 @@ function changed() {
 export function jumpToEnd() {
   followingTheEnd = true;
   changed();
+}
+
+/** @param {number} id */
+export function point(id) {
+  list.querySelector(".linked")?.classList.remove("linked");
+  const node = list.querySelector(`[data-id="${id}"]`);
+  node?.classList.add("linked");
+  node?.scrollIntoView({ block: "start" });
+  noteScroll();
 }
 
 const nodes = () => /** @type {HTMLElement[]} */ ([...list.children]);

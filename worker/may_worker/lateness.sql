@@ -19,3 +19,16 @@ DELETE FROM messages WHERE key = :key AND (SELECT late_at FROM mails WHERE id = 
 
 -- name: mails_spoken_about
 UPDATE mails INDEXED BY mails_late SET late_at = NULL WHERE late_at IS NOT NULL AND thread = :thread AND id <= :id;
+
+-- name: unannounced_absence
+WITH absence AS (
+  SELECT seen, 'absence:' || seen AS key FROM (SELECT coalesce((SELECT last_seen_at FROM runner), 0) AS seen)
+), waiting AS (
+  SELECT channel = 'mail' AS is_mail FROM messages m INDEXED BY messages_open LEFT JOIN jobs ON jobs.id = m.job_id
+  WHERE m.open = 1 AND channel != 'routine' AND received_at <= :before AND jobs.status IS NOT 'parked'
+  UNION ALL SELECT 1 FROM jobs JOIN mails ON mails.id = mail_id
+  WHERE status IN ('queued', 'running') AND share IN ('owner', 'owner_signed') AND received_at <= :before
+)
+SELECT seen, key, is_mail FROM absence, waiting
+WHERE seen <= :before AND NOT EXISTS (SELECT 1 FROM messages WHERE messages.key = absence.key)
+ORDER BY is_mail LIMIT 1;

@@ -1,0 +1,1 @@
+"""The runner's half of the watch that it and the edge keep on each other."""

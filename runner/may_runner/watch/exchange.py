@@ -1,0 +1,54 @@
+"""What each side keeps of the other's: Sentinel's report here, and summaries of the brain there."""
+
+import logging
+import re
+from datetime import UTC, datetime
+
+from may_runner.disk import write_atomically
+from may_runner.home import Home
+from may_runner.inbox.client import EdgeClient
+from may_runner.memory.context import Context
+from may_schema.sentinel import Report
+from may_schema.summaries import Summaries, Summary
+
+_SUMMARY_CHARACTERS = 700
+_STARTER_TEXT = "No priorities set."
+_log = logging.getLogger(__name__)
+
+
+def save_report(home: Home, report: Report) -> None:
+    write_atomically(home.sentinel_file, report.model_dump_json(indent=2) + "\n")
+
+
+class Exchange:
+    def __init__(self, home: Home, edge: EdgeClient) -> None:
+        self._home = home
+        self._edge = edge
+        self._report_at: int | None = None
+        self._posted: Summaries | None = None
+
+    async def keep_up(self, report_at: int | None) -> None:
+        try:
+            if report_at not in (None, self._report_at):
+                report = await self._edge.get("/api/sentinel", Report)
+                self._report_at = report_at
+                save_report(self._home, report)
+            if (summaries := self._summaries()) != self._posted:
+                await self._edge.tell("/api/runner/summaries", summaries)
+                self._posted = summaries
+        except OSError as error:
+            _log.warning("Can't keep Sentinel's report or the summaries up to date. %s", error)
+
+    def _summaries(self) -> Summaries:
+        context = Context()
+        context.add("Your priorities", self._home.brain / "DAILY.md")
+        context.add("Where we left off", self._home.system / "state/session.md")
+        others = []
+        for file in context.files:
+            lines = (line for line in file.text.splitlines() if line.strip() and not line.startswith("# "))
+            text = re.sub(r"(?m)^#+ |\*\*", "", "\n".join(lines))
+            if text not in ("", _STARTER_TEXT):
+                written = datetime.fromtimestamp(file.path.stat().st_mtime, UTC)
+                cut = text[:_SUMMARY_CHARACTERS] + "…" * (len(text) > _SUMMARY_CHARACTERS)
+                others.append(Summary(title=file.name, text=cut, written=written))
+        return Summaries(others=others)

@@ -1,0 +1,30 @@
+"""Everything that chat, the app and the command line can set on the edge."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, Field
+
+from may_schema.asks import AskChange, NewAsk
+from may_schema.jobs import Lease, Token
+from may_schema.preferences import PreferencesChange
+from may_schema.schedules import NewSchedule, ScheduleChange
+from may_schema.sentinel import CheckRemoval, NewCheck
+
+Change = Annotated[
+    NewSchedule | ScheduleChange | NewCheck | CheckRemoval | PreferencesChange | NewAsk | AskChange,
+    Field(discriminator="type"),
+]
+
+
+class RunsChange(Lease):
+    key: Token
+    """Posting the same key again changes nothing."""
+    untrusted: bool
+    change: Change
+
+
+class Changed(BaseModel):
+    said: str
+    """What was done, in words."""
+    id: int | None = None
+    """Of what was added."""

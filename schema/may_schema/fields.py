@@ -1,0 +1,30 @@
+"""What the models that the owner fills in have in common."""
+
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, HttpUrl, ValidationError
+
+
+class Form(BaseModel):
+    """A misspelt field is refused, since ignoring it would set something other than what was meant."""
+
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+
+
+def parse_url(typed: str) -> str:
+    try:
+        url = HttpUrl(typed if "://" in typed else f"https://{typed}")
+        is_usable = "://" in typed or "." in (urlsplit(str(url)).hostname or "")
+    except ValidationError:
+        is_usable = False
+    if not is_usable or url.username or url.password:
+        raise ValueError('Write a web address with no password in it, like "https://example.com/shop"')
+    return str(url)
+
+
+Url = Annotated[str, Field(max_length=2000), AfterValidator(parse_url)]
+Line = Annotated[
+    str, Field(min_length=1, max_length=200), AfterValidator(lambda text: " ".join(text.split()))
+]
+RowId = Annotated[int, Field(ge=0, lt=2**53)]

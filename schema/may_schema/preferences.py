@@ -1,0 +1,90 @@
+"""The edge's part of may.toml, and the settings that chat and the app can change."""
+
+import re
+from collections.abc import Callable
+from datetime import datetime, time
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AwareDatetime, BaseModel, BeforeValidator, model_validator
+
+from may_schema import times
+from may_schema.fields import Form
+from may_schema.mail import MailSettings
+
+
+class HomeSettings(BaseModel):
+    timezone: str = "UTC"
+    ping_url: str = ""
+    mail: MailSettings = MailSettings()
+
+
+class QuietHours(BaseModel):
+    start: times.TimeOfDay
+    end: times.TimeOfDay
+
+
+class Span(BaseModel):
+    start: AwareDatetime
+    until: AwareDatetime
+
+
+class Trip(Span):
+    timezone: str
+
+
+class Preferences(BaseModel):
+    quiet_hours: QuietHours | None = None
+    away: Span | None = None
+    trip: Trip | None = None
+    morning_time: time = time(7, 30)
+    morning_days: list[times.Weekday] = list(times.WEEKDAYS)
+
+
+class ShownPreferences(Preferences):
+    timezone: str
+    """The one in force now."""
+    described: list[str]
+
+
+def _hours(typed: object) -> QuietHours:
+    parts = re.split(r"[-\u2013]|\bto\b", typed) if isinstance(typed, str) else []
+    if not isinstance(typed, dict | QuietHours) and len(parts) != 2:
+        raise ValueError('Write a start and an end, like "22:00-07:00", or "off"')
+    hours = QuietHours.model_validate(dict(zip(("start", "end"), parts, strict=True)) if parts else typed)
+    if hours.start == hours.end:
+        raise ValueError('They would never end. Write different times, like "22:00-07:00"')
+    return hours
+
+
+def _or_off(parse: Callable[[Any], object]) -> BeforeValidator:
+    return BeforeValidator(lambda typed: "off" if str(typed).strip().lower() == "off" else parse(typed))
+
+
+_Off = Literal["off"]
+_Weekday = Annotated[times.Weekday, BeforeValidator(lambda typed: str(typed).strip().lower()[:3])]
+
+
+class PreferencesChange(Form):
+    """What is left out stays as it is."""
+
+    type: Literal["preferences"] = "preferences"
+    quiet_hours: Annotated[QuietHours | _Off, _or_off(_hours)] | None = None
+    away_from: times.Moment | None = None
+    away_until: Annotated[datetime | _Off, _or_off(times.parse_moment)] | None = None
+    trip_timezone: Annotated[str, _or_off(lambda typed: times.parse_zone(str(typed)))] | None = None
+    trip_from: times.Moment | None = None
+    trip_until: times.Moment | None = None
+    morning_time: times.TimeOfDay | None = None
+    morning_days: list[_Weekday] | None = None
+
+    @model_validator(mode="after")
+    def _everything_ends(self) -> Self:
+        if self.away_from and not self.away_until:
+            raise ValueError('away_until: Say when you are back, like "2027-01-08"')
+        if self.trip_timezone not in (None, "off") and not self.trip_until:
+            raise ValueError('trip_until: Say when the trip ends, like "2027-01-08"')
+        if (self.trip_from or self.trip_until) and not self.trip_timezone:
+            raise ValueError('trip_timezone: Say where the trip goes, like "Europe/London"')
+        if not self.model_dump(exclude_none=True, exclude={"type"}):
+            raise ValueError('Give something to change, like quiet_hours "22:00-07:00"')
+        return self

@@ -1,0 +1,117 @@
+"""The dead man's switch, chasing, and an absent runner."""
+
+import pytest
+
+from rig.callers import ok
+from rig.support import wait_for
+
+pytestmark = pytest.mark.on_both_hosts
+WEEKDAYS = ["Mon", "tue", "wed", "thu", "Friday"]
+
+
+def morning_of(host, day):
+    host.set_clock(f"2030-01-{day:02}T07:30:01-06:00")
+    host.settle()
+
+
+def test_with_the_computer_off_one_push_carries_health_what_waits_and_the_last_summaries(
+    host, owner, phone, runner
+):
+    owner.post("preferences", morning_days=WEEKDAYS)
+    owner.post("checks", name="Domain", expires="2031-01-01")
+    owner.post("asks", title="Sign the lease")
+    owner.post("schedules", text="Call the bank", at="2030-01-08 15:00")
+    summary = {"title": "Your priorities", "text": "1. Quotes", "written": "2030-01-06T07:00:00-06:00"}
+    ok(host.runner.post("/api/runner/summaries", json={"brief": summary, "others": [summary]}))
+    morning_of(host, 8)
+    (shown,) = phone.shown()
+    assert shown["title"] == "Good morning"
+    assert shown["body"].split("\n\n") == [
+        "Health: 1 check green. The oldest reading is from just now.",
+        "Needs you:\n• Sign the lease (added 19 hours ago)",
+        "Reminders today:\n• 15:00 Call the bank",
+        "Your priorities, as of 2 days ago:\n1. Quotes",
+        "My computer was last seen 19 hours ago.",
+    ]
+    owner.send("What was the second item?")
+    assert "Sign the lease" in runner.claim()["history"][-1]["content"]
+
+
+def test_a_fresh_brief_from_the_runner_is_used_and_only_on_the_chosen_days(host, owner, phone):
+    owner.post("preferences", morning_days=WEEKDAYS)
+    brief = {"title": "Brief", "text": "THE BRIEF", "written": "2030-01-11T07:00:00-06:00"}
+    for day in range(8, 15):
+        ok(host.runner.post("/api/runner/summaries", json={"brief": brief if day >= 11 else None}))
+        morning_of(host, day)
+    bodies = [shown["body"] for shown in phone.shown()]
+    assert ["THE BRIEF" in body for body in bodies] == [False, False, False, True, False]
+    assert all("health is unknown" in body for body in bodies)
+
+
+def test_with_no_device_the_brief_comes_by_mail(host, owner, phone):
+    owner.post("preferences", morning_days=WEEKDAYS, morning_time="6am")
+    owner.post("push/unsubscribe")
+    host.set_clock("2030-01-08T06:00:01-06:00")
+    host.settle()
+    assert [mail.subject for mail in host.sent_mail()] == ["Good morning"]
+
+
+def test_asks_are_chased_together_at_growing_intervals_until_closed(host, owner, phone):
+    lease, tax = (owner.post("asks", title=title) for title in ("Sign the lease", "File the tax"))
+    chased_on = []
+    for day in range(8, 31):
+        before = len(phone.requests)
+        morning_of(host, day)
+        chased_on += [day] * (len(phone.requests) - before)
+        if day == 9:
+            owner.tap(tax, "yes")
+        if day == 25:
+            owner.tap(lease, "no")
+    assert chased_on == [8, 9, 11, 15, 22]
+    assert [("lease" in shown["body"], "tax" in shown["body"]) for shown in phone.shown()[1:3]] == [
+        (True, True),
+        (True, False),
+    ]
+
+
+def test_a_snooze_and_a_follow_ups_date_come_back_at_their_time(host, owner, phone):
+    task = owner.post("asks", title="Sign the lease")
+    owner.post("asks", title="the deposit", waiting_on="Sample Customer", due="2030-01-10 14:00")
+    assert owner.status()["needs_you"] == 1
+    owner.post(f"asks/{task['id']}", answer="snooze", until="2030-01-10 14:00")
+    assert owner.status()["needs_you"] == 0
+    morning_of(host, 10)
+    assert phone.requests == []
+
+    host.pass_time(6.5 * 3600)
+    (shown,) = phone.shown()
+    assert "Needs you:\n• Sign the lease" in shown["body"] and shown["navigate"].endswith("#needs")
+    assert "Waiting on others:\n• Sample Customer: the deposit" in shown["body"]
+    assert owner.status()["needs_you"] == 1
+
+
+def test_a_sleeping_computer_is_an_alarm_only_once_a_message_waits_and_once_per_absence(
+    host, owner, phone, runner
+):
+    def wait_ten_minutes():
+        host.advance(600)
+        host.cron()
+        host.settle()
+
+    wait_ten_minutes()
+    assert phone.requests == []
+    for absence in (1, 2):
+        for _ in range(2):
+            owner.send("Anyone there?")
+            wait_ten_minutes()
+        assert phone.titles() == ["Your message is waiting"] * absence
+        ok(runner.answer(runner.claim()))
+        owner.post(f"messages/{owner.messages()[-1]['id']}/seen")
+    assert "last seen 10 minutes ago" in phone.shown()[1]["body"]
+
+
+def test_the_runner_is_told_how_long_the_cron_has_been_silent(host, phone, runner):
+    host.sql("UPDATE settings SET value = CAST(value AS INTEGER) - 3600000 WHERE name = 'cron_at'")
+    assert ok(runner.poll())["cron_silent_seconds"] >= 3600
+    host.cron()
+    wait_for(lambda: ok(runner.poll())["cron_silent_seconds"] < 60)

@@ -1,0 +1,1 @@
+"""What waits on the owner, and what the owner waits for."""

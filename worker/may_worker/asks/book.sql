@@ -1,0 +1,27 @@
+-- name: add_ask
+INSERT INTO asks (key, kind, title, detail, on_yes, created_at, chase_at, snoozed_until, untrusted)
+VALUES (:key, :kind, :title, :detail, :on_yes, :now, :chase_at, :due, :untrusted)
+RETURNING id;
+
+-- name: link_message
+UPDATE messages
+SET (ask_id, size) = (SELECT id, size + length(CAST(detail AS BLOB)) FROM asks WHERE asks.key = :key)
+WHERE key = :key;
+
+-- name: open_asks
+-- Details can be long. Past 2 MB they are left out, and the app shows them in the chat.
+SELECT id, kind, title, answer, created_at AS since, snoozed_until, untrusted,
+  iif(sum(length(detail)) OVER (ORDER BY id DESC) <= 2000000, detail, '') AS detail
+FROM asks WHERE answer IS NULL ORDER BY id DESC LIMIT :limit;
+
+-- name: count_open
+SELECT count(*) AS count FROM asks WHERE answer IS NULL;
+
+-- name: find_ask
+SELECT * FROM asks WHERE id = :id;
+
+-- name: snooze
+UPDATE asks SET snoozed_until = :until WHERE id = :id;
+
+-- name: close_ask
+UPDATE asks SET answer = :answer WHERE id = :id AND answer IS NULL;

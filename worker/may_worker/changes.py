@@ -1,0 +1,76 @@
+"""Changes that a run makes through its tools: once each, under its lease, and within its authority."""
+
+import contextlib
+
+from may_schema.asks import AskChange, NewAsk
+from may_schema.changes import Change, Changed, RunsChange
+from may_schema.preferences import PreferencesChange
+from may_schema.schedules import NewSchedule, ScheduleChange
+from may_schema.sentinel import CheckRemoval, NewCheck
+from may_worker import alarm, preferences, results
+from may_worker.asks import book as asks
+from may_worker.edge import DEVICES, Edge
+from may_worker.gate import TheEdge, runner_router
+from may_worker.plans import Plan
+from may_worker.platform import Conflict
+from may_worker.schedules import book as schedules
+from may_worker.sentinel import checks
+from may_worker.sql import Queries
+
+_QUESTION = "Shall I do this? I ask because I had been reading other people's words."
+
+router = runner_router()
+_queries = Queries(__file__)
+
+
+async def plan(edge: Edge, change: Change, *, untrusted: bool) -> Plan:
+    match change:
+        case NewSchedule():
+            return await schedules.plan_new(edge, change, untrusted=untrusted)
+        case ScheduleChange():
+            return await schedules.plan_change(edge, change)
+        case NewCheck():
+            return await checks.plan_new(edge, change)
+        case CheckRemoval():
+            return await checks.plan_removal(edge, change)
+        case PreferencesChange():
+            return await preferences.plan_change(edge, change)
+        case NewAsk():
+            return await asks.plan_new(edge, change, untrusted=untrusted)
+        case AskChange():
+            return await asks.plan_change(edge, change)
+
+
+def _only_tells_the_owner(change: Change) -> bool:
+    """These start no run, fetch no address and silence nothing."""
+    is_one_reminder = isinstance(change, NewSchedule) and change.kind == "reminder" and not change.cron
+    return is_one_reminder or isinstance(change, NewAsk)
+
+
+@router.post("/change")
+async def change_for_run(asked: RunsChange, edge: TheEdge) -> Changed:
+    key = f"change:{asked.key}"
+    if not await edge.row(_queries("find_change", key=key)) and (
+        job := await results.held_job(edge, asked.fence)
+    ):
+        untrusted = asked.untrusted or job["untrusted"]
+        planned = await plan(edge, asked.change, untrusted=untrusted)
+        said, statements = planned.done, planned.statements
+        if untrusted and not _only_tells_the_owner(asked.change):
+            title = "A change to confirm"
+            question = asks.Question(
+                "change", title, _QUESTION, planned.proposed, asked.change, job["thread"]
+            )
+            said, statements = (
+                f"Waiting for your tap in the app: {planned.proposed}",
+                asks.put(edge, key, question),
+            )
+        with contextlib.suppress(Conflict):
+            await edge.batch(
+                _queries("fence", key=key, fence=asked.fence, now=edge.now, said=said), *statements
+            )
+        await alarm.arm(edge)
+        edge.ring(DEVICES)
+    if not (made := await edge.row(_queries("find_change", key=key))):
+        raise results.stale_fence()
+    return Changed(said=made["detail"])

@@ -1,0 +1,7 @@
+-- name: find_change
+SELECT detail FROM events WHERE key = :key;
+
+-- name: fence
+-- Opens the batch, and fails it if the key has been used or the fence has gone stale.
+INSERT INTO events (key, at, actor, action, detail, fence, job_id)
+VALUES (:key, :now, 'may', 'changed', :said, :fence, (SELECT id FROM jobs WHERE status = 'running' AND fence = :fence));

@@ -1,0 +1,94 @@
+"""The dead man's switch: one push each morning, whether or not the computer is on."""
+
+from datetime import time
+
+from may_schema import times
+from may_schema.summaries import Summaries
+from may_schema.wording import ago, counted
+from may_worker import news, settings, status
+from may_worker.asks import chasing
+from may_worker.edge import HOUR_MS, Edge, to_ms
+from may_worker.gate import TheEdge, runner_router
+from may_worker.platform import Statement
+from may_worker.sentinel import report
+from may_worker.sql import Queries
+
+_BRIEF_IS_FRESH_MS = 6 * HOUR_MS
+
+router = runner_router()
+_queries = Queries(__file__)
+
+
+@router.post("/summaries", status_code=204)
+async def set_summaries(summaries: Summaries, edge: TheEdge) -> None:
+    await edge.batch(settings.put("summaries", summaries.model_dump_json()))
+
+
+async def compose(
+    edge: Edge, current: settings.Settings, key: str, due: int, lateness: str
+) -> list[Statement]:
+    days, today = current.preferences.morning_days, current.local.at(edge.now)
+    if days and not {times.WEEKDAYS[current.local.at(ms).weekday()] for ms in (due, edge.now)} & set(days):
+        return []
+    chase = await chasing.for_the_morning(edge)
+    if not days:  # The brief is off, but nothing may wait unmentioned for ever.
+        return chasing.announce(edge, key, chase) if chase.text else []
+
+    checks = await report.current(edge, today.date())
+    read = [to_ms(check.read_at) for check in checks if check.read_at]
+    health = "\n".join(report.summarise(checks))
+    if read and all(check.status == "green" for check in checks):
+        health += f" The oldest reading is from {ago((edge.now - min(read)) / 1000)}."
+    reminders = await edge.rows(
+        _queries("reminders_before", until=current.local.next_time_of_day(time(), edge.now))
+    )
+    parts = [
+        f"Health: {health}",
+        chase.text,
+        f"{counted(chase.not_due, 'more open item' if chase.text else 'open item')} in Needs you."
+        if chase.not_due
+        else "",
+        "\n".join(
+            ["Reminders today:"] * bool(reminders)
+            + [f"• {current.local.at(row['next_at']):%H:%M} {row['text']}" for row in reminders]
+        ),
+        *await _from_the_computer(edge),
+    ]
+    brief = news.News(
+        "brief",
+        "Good morning",
+        "\n\n".join(filter(None, parts)) + lateness,
+        "important",
+        untrusted=chase.untrusted or any(row["untrusted"] for row in reminders),
+    )
+    return [*news.announce(edge, key, brief), *chase.statements]
+
+
+async def _from_the_computer(edge: Edge) -> list[str]:
+    """Its brief, or else what the edge knows."""
+    summaries = Summaries.model_validate_json(await settings.get(edge, "summaries") or "{}")
+    if summaries.brief and edge.now - to_ms(summaries.brief.written) < _BRIEF_IS_FRESH_MS:
+        return [summaries.brief.text]
+    now = await status.read(edge)
+    seen = now.runner.last_seen
+    computer = (
+        "on"
+        if now.runner.online
+        else f"last seen {ago((edge.now - to_ms(seen)) / 1000)}"
+        if seen
+        else "never seen"
+    )
+    counts = (
+        (now.queue.waiting + now.queue.working, "unanswered"),
+        (now.queue.parked, "failed; send /retry or /stop"),
+    )
+    return [
+        *(
+            f"{each.title}, as of {ago((edge.now - to_ms(each.written)) / 1000)}:\n{each.text}"
+            for each in summaries.others
+        ),
+        " ".join(
+            [f"My computer {'is' if now.runner.online else 'was'} {computer}."]
+            + [f"{counted(count, 'message')} {state}." for count, state in counts if count]
+        ),
+    ]

@@ -1,0 +1,1 @@
+"""Things that happen at a time on the owner's clock."""

@@ -1,0 +1,60 @@
+"""Firing what is due. However many firings were missed, there is one, and it says that it is late."""
+
+import contextlib
+
+from may_schema.messages import MAIN_THREAD
+from may_worker import inbox, messages, morning, news, settings
+from may_worker.edge import DEVICES, MINUTE_MS, RUNNER, Edge
+from may_worker.platform import Conflict, Row, Statement
+from may_worker.sentinel import rounds
+from may_worker.sql import Queries
+
+_LATE_AFTER_MS = 6 * MINUTE_MS  # Longer than the cron's own interval.
+
+_queries = Queries(__file__)
+
+
+async def fire_due(edge: Edge) -> None:
+    while edge.has_room and (due := await edge.row(_queries("next_due", now=edge.now))):
+        current = await settings.read(edge)
+        key = f"schedule:{due['id']}:{due['next_at']}"
+        if due["cron"]:
+            next_at, next_local = current.local.next_firing(due["cron"], edge.now)
+            advance = _queries("advance", id=due["id"], next_at=next_at, next_local=next_local)
+        else:
+            advance = _queries("delete", id=due["id"])
+        effects = await _effects(edge, current, due, key)
+        with contextlib.suppress(Conflict):
+            await edge.batch(_queries("log_firing", now=edge.now, **due), *effects, advance)
+        edge.ring(DEVICES, *([RUNNER] if due["kind"] == "routine" else []))
+
+
+async def _effects(edge: Edge, current: settings.Settings, due: Row, key: str) -> list[Statement]:
+    is_late = edge.now - due["next_at"] > _LATE_AFTER_MS
+    lateness = (
+        f"\n\nThis is late: it was due {current.local.words(due['next_at'], edge.now)}." if is_late else ""
+    )
+    match due["kind"]:
+        case "reminder":
+            said = news.News(
+                "reminder", news.REMINDER, due["text"] + lateness, "urgent", untrusted=due["untrusted"]
+            )
+            return news.announce(edge, key, said)
+        case "routine":
+            return [] if due["is_waiting"] else _queue_routine(edge, due, key)
+        case "sentinel":
+            return rounds.start(edge)
+        case _:
+            return await morning.compose(edge, current, key, due["next_at"], lateness)
+
+
+def _queue_routine(edge: Edge, due: Row, key: str) -> list[Statement]:
+    """The owner's words, said again. Nobody is watching for the answer, so it gets no "queued" notice."""
+    return [
+        messages.open_thread(edge, MAIN_THREAD),
+        messages.add(
+            edge, key, MAIN_THREAD, "message", due["text"], channel="routine", sent_at=due["next_at"]
+        ),
+        inbox.queue_triage(edge, MAIN_THREAD),
+        _queries("remember_message", id=due["id"], key=key),
+    ]

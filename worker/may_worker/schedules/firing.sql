@@ -1,0 +1,22 @@
+-- name: next_due
+-- While a routine's last firing still waits for the runner, another would only repeat its work.
+SELECT *, EXISTS (
+  SELECT 1 FROM messages m LEFT JOIN jobs ON jobs.id = m.job_id
+  WHERE m.key = last_key AND m.open AND jobs.status IS NOT 'parked'
+) AS is_waiting
+FROM schedules WHERE NOT paused AND next_at <= :now ORDER BY next_at, id LIMIT 1;
+
+-- name: log_firing
+-- Opens the batch. If another tick fired it, or it was changed meanwhile, the NULL action fails the batch.
+INSERT INTO events (at, actor, action, detail) VALUES (
+  :now, 'edge', (SELECT kind || '.fired' FROM schedules WHERE id = :id AND next_at = :next_at AND NOT paused), :text
+);
+
+-- name: advance
+UPDATE schedules SET next_at = :next_at, next_local = :next_local WHERE id = :id;
+
+-- name: delete
+DELETE FROM schedules WHERE id = :id;
+
+-- name: remember_message
+UPDATE schedules SET last_key = :key WHERE id = :id;

@@ -1,0 +1,1 @@
+"""Health checks. They need no runner and no model."""

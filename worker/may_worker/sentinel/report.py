@@ -1,0 +1,82 @@
+"""What the checks say now. What has not been read, or not lately, is never green."""
+
+import json
+from datetime import date
+
+from fastapi import Request
+
+from may_schema.fields import RowId
+from may_schema.sentinel import App, Check, History, NewCheck, Report, Spell, Token
+from may_schema.wording import ago, counted
+from may_worker import alarm, settings, status
+from may_worker.edge import DEVICES, to_datetime, with_times
+from may_worker.gate import TheEdge, api_router
+from may_worker.platform import Row
+from may_worker.sentinel import probes, rounds
+from may_worker.sql import Queries
+
+router = api_router()
+_queries = Queries(__file__)
+
+
+@router.get("/sentinel")
+async def report(request: Request, edge: TheEdge) -> Report:
+    today = (await settings.read(edge)).local.at(edge.now).date()
+    rows = await edge.rows(_queries("checks"))
+    shown = [_shown(row, edge.now, today) for row in rows]
+    deploys = {row["name"]: json.loads(row["commits"]) for row in rows if row["kind"] == "repo"}
+    latest = [f" Last commit to {name}: {commits[0]}" for name, commits in deploys.items() if commits]
+    return Report(
+        last_run=max((to_datetime(row["read_at"]) for row in rows if row["read_at"]), default=None),
+        overall_status=max((check.status for check in shown), key=rounds.severity, default="unknown"),
+        apps=[check for check in shown if isinstance(check, App)],
+        tokens=[check for check in shown if isinstance(check, Token)],
+        recent_deploys=deploys,
+        context_summary=" ".join(summarise(shown)) + "".join(latest[:1]),
+        checks=shown,
+        runner=(await status.read(edge)).runner,
+        edge=str(request.base_url).rstrip("/"),
+        as_of=to_datetime(edge.now),
+        running=any(row["is_awaited"] for row in rows),
+    )
+
+
+@router.post("/sentinel/run", status_code=202)
+async def run_now(edge: TheEdge) -> None:
+    await edge.batch(*rounds.start(edge))
+    await alarm.arm(edge)
+    edge.ring(DEVICES)
+
+
+@router.get("/checks/{check_id}/history")
+async def history(check_id: RowId, edge: TheEdge) -> History:
+    rows = await edge.rows(_queries("history", id=check_id, since=edge.now - rounds.HISTORY_MS))
+    return History(history=[Spell(**with_times(row, "first_at", "last_at")) for row in rows])
+    lines = [f"{each.name} is {each.status}: {each.detail}." for each in others]
+    if green := len(checks) - len(others):
+        lines.append(f"{counted(green, 'other check' if others else 'check')} green.")
+    return lines
+
+
+def _shown(row: Row, now: int, today: date) -> Check:
+    check = NewCheck.model_validate_json(row["spec"])
+    health, detail = row["status"], row["detail"]
+    is_confirmed = health in (row["told"], "unknown")
+    if check.expires:  # Nothing to go out of date: it can be worked out.
+        reading = probes.read_expiry(check, today)
+        health, detail, is_confirmed = reading.status, reading.detail, True
+    elif rounds.is_stale(row, check, now):
+        health, detail = "stale", f"last read {ago((now - row['read_at']) / 1000)}, when it was {health}"
+    elif not is_confirmed:
+        detail += " (being confirmed)"
+    read_at = now if check.expires else row["read_at"]
+    fields: Row = row | {
+        "status": health,
+        "detail": detail,
+        "confirmed": is_confirmed,
+        "source": probes.source(row["kind"], check),
+        "read_at": read_at and to_datetime(read_at),
+    }
+    if check.expires:
+        return Token(**fields, expires=check.expires, days_left=probes.days_left(check, today))
+    return App(**fields, url=str(check.url)) if row["kind"] == "url" else Check(**fields)

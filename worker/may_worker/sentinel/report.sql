@@ -1,0 +1,7 @@
+-- name: checks
+SELECT *, coalesce(read_at, 0) < coalesce((SELECT CAST(value AS INTEGER) FROM settings WHERE name = 'round_at'), 1)
+  AS is_awaited
+FROM checks ORDER BY id;
+
+-- name: history
+SELECT * FROM check_history WHERE check_id = :id AND last_at >= :since ORDER BY first_at DESC LIMIT 1000;

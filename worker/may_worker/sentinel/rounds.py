@@ -1,0 +1,118 @@
+"""Reading the checks that are due, in turn, and alerting when what the owner believes stops being true."""
+
+import contextlib
+from typing import get_args
+
+from may_schema.sentinel import CheckKind, Health, NewCheck
+from may_schema.wording import lasting
+from may_worker import events, news, settings
+from may_worker.edge import DAY_MS, DEVICES, HOUR_MS, MINUTE_MS, Edge
+from may_worker.platform import Conflict, Row, Statement
+from may_worker.sentinel import probes
+from may_worker.sentinel.probes import Reading
+from may_worker.sql import Queries
+
+HISTORY_MS = 30 * DAY_MS
+# Ticks do not overlap on one alarm, so this is how long a reminder can be kept waiting, plus one check.
+_SLICE_MS = 4000
+_RECHECK_MS = MINUTE_MS
+_CONFIRMED_AFTER_MS = {"red": 50_000, "yellow": 4 * MINUTE_MS}
+_TITLES: dict[CheckKind, dict[Health, str]] = {
+    "url": {"red": "{} is down", "yellow": "{} is slow", "green": "{} is fine again"},
+    "expiry": {
+        "red": "{} needs renewing now",
+        "yellow": "{} needs renewing soon",
+        "green": "{} is fine again",
+    },
+    "repo": {"yellow": "I can't read {}", "green": "I can read {} again"},
+    "runner": {"red": "{} is offline", "green": "{} is back"},
+    "ping": {"yellow": "{} is failing", "green": "{} works again"},
+}
+
+_queries = Queries(__file__)
+
+
+def start(edge: Edge) -> list[Statement]:
+    """A round of every check. When it ends, the runner writes the report."""
+    return [settings.put("round_at", str(edge.now)), _queries("all_due", now=edge.now)]
+
+
+def interval_ms(check: NewCheck) -> int:
+    return DAY_MS if check.expires else 6 * HOUR_MS if check.repo else check.every_minutes * MINUTE_MS
+
+
+def is_stale(row: Row, check: NewCheck, now: int) -> bool:
+    return row["read_at"] is not None and now - row["read_at"] > 2 * interval_ms(check) + 10 * MINUTE_MS
+
+
+def severity(health: Health) -> int:
+    return get_args(Health).index(health)
+
+
+async def read_due(edge: Edge) -> None:
+    ends = edge.now + _SLICE_MS
+    while edge.has_room and edge.now < ends:
+        row = await edge.row(_queries("claim", now=edge.now, until=edge.now + _RECHECK_MS))
+        if row is None:
+            return
+        check = NewCheck.model_validate_json(row["spec"])
+        reading = await probes.read(edge, row["kind"], check)
+        edge.catch_up()
+        with contextlib.suppress(Conflict):  # It was removed meanwhile, or another tick has alerted.
+            await edge.batch(*_record(edge, row, check, reading))
+        if reading.status != row["status"] or row["status"] != row["told"] or row["is_awaited"]:
+            edge.ring(DEVICES)
+
+
+def _record(edge: Edge, row: Row, check: NewCheck, reading: Reading) -> list[Statement]:
+    now, health = edge.now, reading.status
+    # After a gap nothing is known of the time between, so a failure must be confirmed afresh.
+    is_unbroken = row["read_at"] is not None and not is_stale(row, check, now)
+    status_since = row["status_since"] if is_unbroken and health == row["status"] else now
+    trouble_since = (row["trouble_since"] if is_unbroken or row["told"] != "green" else None) or now
+    is_news = health not in (row["told"], "unknown")
+    failing_for = now - (status_since if health == "red" else trouble_since)
+    is_told = is_news and (
+        severity(health) < severity(row["told"])
+        or bool(check.expires)
+        or failing_for >= _CONFIRMED_AFTER_MS[health]
+    )
+    values = {"id": row["id"], "now": now, "status": health, "detail": reading.detail, "since": status_since}
+    return [
+        _queries("extend_history", **values),
+        *([_queries("trim_history", id=row["id"], before=now - HISTORY_MS)] if status_since == now else []),
+        _queries(
+            "record",
+            **values,
+            commits=reading.commits,
+            trouble_since=None if health == "green" else trouble_since,
+            told=health if is_told else row["told"],
+            due_at=now + _RECHECK_MS if is_news and not is_told else _next_due(check, now),
+        ),
+        *(_alert(edge, row, reading, now - trouble_since) if is_told else []),
+    ]
+
+
+def _next_due(check: NewCheck, now: int) -> int:
+    if check.expires:
+        return now + DAY_MS + 2 * HOUR_MS  # The morning's round comes first, so no alert comes at midnight.
+    interval = interval_ms(check)
+    return (now // interval + 1) * interval  # Together, so that the Hub wakes once for all.
+
+
+def _alert(edge: Edge, row: Row, reading: Reading, trouble_ms: int) -> list[Statement]:
+    kind, name, detail = row["kind"], row["name"], reading.detail[0].upper() + reading.detail[1:]
+    title, text = _TITLES[kind][reading.status].format(name), f"{detail}."
+    if severity(reading.status) < severity(row["told"]) and kind != "expiry":
+        was = "down" if row["told"] == "red" else "slow" if kind == "url" else "failing"
+        title = f"{name} is back up" if (kind, was) == ("url", "down") else title
+        text = f"It was {was} for {lasting(trouble_ms / 1000)}. {text}"
+    text += f" Read from {probes.source(kind, NewCheck.model_validate_json(row['spec']))}"
+    alert = news.News(
+        "alert", title, text, "urgent" if reading.status == "red" else "important", link="health"
+    )
+    key = f"alert:{row['id']}:{row['read_at']}"
+    return [
+        *news.announce(edge, key, alert),
+        events.record(edge, "sentinel", f"check.{reading.status}", title),
+    ]

@@ -1,0 +1,35 @@
+import { api } from "../api.js";
+import { askParts } from "../asks.js";
+import { element } from "../dom.js";
+import { action, onSubmit, showCards } from "../forms.js";
+import { ago, dayAndTime } from "../time.js";
+
+/** @typedef {import("../api.js").Ask & {since: string, snoozed_until: string | null}} OpenAsk */
+
+onSubmit("ask-form", (filled) => api("asks", filled));
+
+export const read = () => api("asks");
+
+/** @param {{asks: OpenAsk[]}} open */
+export function show({ asks }) {
+  const awakeFirst = asks.toSorted(
+    (one, other) => Number(!!one.snoozed_until) - Number(!!other.snoozed_until),
+  );
+  const cards = (/** @type {boolean} */ others) =>
+    awakeFirst.filter((ask) => (ask.kind === "follow_up") === others).map(card);
+  showCards("needs-list", cards(false), "Nothing needs you.");
+  showCards("follow-ups", cards(true), "Tell me whom you are waiting for, and I’ll keep track.");
+}
+
+/** @param {OpenAsk} ask */
+function card(ask) {
+  const parts = askParts(ask);
+  if (!ask.snoozed_until) {
+    parts.at(-1)?.append(action("Tomorrow", () => api(`asks/${ask.id}`, { answer: "snooze" })));
+  }
+  const when = ask.snoozed_until
+    ? `I’ll raise it ${dayAndTime(ask.snoozed_until)}`
+    : `Added ${ago(ask.since)}`;
+  const heading = element("div", "", element("strong", "", ask.title), element("p", "quiet", when));
+  return element("article", "card", heading, ...parts);
+}
