@@ -36,3 +36,4 @@ class Verdict(BaseModel):
 
     rejected: str | None = None
     forward_to: str | None = None
+    is_repeat: bool = False

@@ -12,11 +12,12 @@ SECRET = re.compile(rf"(\+|%2B)?{SECRET_PREFIX}[0-9a-f]{{24}}", re.IGNORECASE)
 _MAX_HEADER_CHARACTERS = 20_000
 _MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,250}>")
 _AUTO_REPLY_HEADERS = ("x-autoreply", "x-autorespond", "x-autoresponder", "x-failed-recipients")
+_MACHINE = re.compile(r"(mailer-daemon|postmaster|(no|do-?not)[-_]?reply)@")
 _AUTO_REPLY_SUBJECT = re.compile(
-    r"(auto(matic|mated)?[ -]?(reply|respon[sd]e?r?)|out of (the )?office auto[ -]?reply|undeliverable"
+    r"(auto(matic|mated)?[ -]?(reply|respon[sd]e?r?)|out of (the )?office( auto[ -]?reply| re)?|undeliverable"
     r"|automatische antwort|abwesenheitsnotiz|réponse automatique|respuesta automática|risposta automatica"
     r"|resposta automática|automatisch antwoord|automatiskt svar|autosvar|автоматический ответ"
-    r"|自動応答|自動返信|自动回复|自动答复)\s*[:：]",
+    r"|odpowiedź automatyczna|auto: re|自動応答|自動返信|自动回复|自动答复)\s*[:：]",
     re.IGNORECASE,
 )
 _FORWARD_SUBJECT = re.compile(
@@ -36,7 +37,10 @@ def without_secret(text: str) -> str:
 def decoded(value: str) -> str:
     """On one line, with its encoded words decoded."""
     unfolded = re.sub(r"[\r\n]+", "", value[:_MAX_HEADER_CHARACTERS])
-    text = str(email.policy.default.header_factory("subject", unfolded))
+    try:
+        text = str(email.policy.default.header_factory("subject", unfolded))
+    except UnicodeError:  # An encoded word that holds half a character.
+        text = unfolded
     return " ".join(re.sub(r"[\x00-\x1f\x7f\ud800-\udfff]", " ", text).split())
 
 
@@ -45,7 +49,7 @@ def addresses(*values: str) -> list[str]:
         pairs = email.utils.getaddresses([value[:_MAX_HEADER_CHARACTERS] for value in values if value])
     except RecursionError:  # Comments nested thousands deep.
         return []
-    return [address.lower() for _, address in pairs if "@" in address]
+    return list(dict.fromkeys(address.lower() for _, address in pairs if "@" in address))
 
 
 def without_tag(address: str) -> str:
@@ -82,9 +86,9 @@ def is_automatic(headers: Mapping[str, str], envelope_sender: str | None) -> boo
         or first_word("auto-submitted") not in ("", "no")
         or first_word("precedence") in ("bulk", "junk", "list", "auto_reply")
         or first_word("content-type") == "multipart/report"
-        or any(name in headers for name in ("list-id", *_AUTO_REPLY_HEADERS))
-        or any(sender.startswith(("mailer-daemon@", "postmaster@")) for sender in senders)
+        or any(name in headers for name in ("list-id", "list-unsubscribe", *_AUTO_REPLY_HEADERS))
+        or any(_MACHINE.match(sender) for sender in senders)
         or "mailer-daemon" in first_word("from")
         or bool(_AUTO_REPLY_SUBJECT.match(subject))
-        or ("in-reply-to" in headers and subject.lower().startswith("out of office"))
+        or ("in-reply-to" in headers and subject.lower() == "out of office")
     )

@@ -58,6 +58,8 @@ def test_bounces_auto_replies_lists_and_mays_own_mail_start_no_triage(host, owne
         (write(subject="Automatic reply: Sample"), OWNER),
         (write(List_Id="<news.shop.example>"), OWNER),
         (write(Precedence="bulk"), OWNER),
+        (write(subject="Out of Office: Sample"), OWNER),
+        (write(sender="no-reply@elsewhere.example"), STRANGER),
         (write(sender=MAY), MAY),
     ]
     for raw, envelope_sender in automatic:
@@ -100,6 +102,21 @@ def test_the_secret_is_retired_once_someone_else_has_seen_it(host, owner, runner
     assert "replaced" in owner.notice()["content"]
     host.deliver(write(), OWNER, private)
     assert [runner.read_mail()["mail"]["standing"] for _ in range(4)] == ["owner"] * 3 + ["unproven"]
+
+
+def test_so_it_is_when_someone_else_writes_to_it(host, owner, private):
+    host.deliver(write(sender=STRANGER), STRANGER, private)
+    assert owner.status()["mail"]["private_address"] != private
+
+
+def test_forgeries_get_the_owner_only_a_few_acknowledgements(host, private):
+    for _ in range(8):
+        host.deliver(write(**SIGNED), STRANGER, MAY)
+    for _ in range(3):
+        host.advance(130)
+        host.cron()
+    host.settle()
+    assert len(host.sent_mail()) == 5
 
 
 def test_was_this_you_holds_a_mail_back_until_a_device_says_yes(host, owner, runner, private):

@@ -121,6 +121,8 @@ def test_a_loop_is_cut_off_at_twelve_mails_an_hour(host, owner, runner, triage):
         ok(runner.answer(triage(References="<first@shop.example>")))
     assert "mail loop" in owner.notice()["content"]
     assert (len(host.sent_mail()), len(owner.messages("reply"))) == (12, 13)
+    owner.send("/retry")
+    wait_for(lambda: len(host.sent_mail()) == 13)
 
 
 def test_the_embedded_host_uses_smtp_if_it_is_set_and_retries_while_that_is_down(host, owner, runner, triage):

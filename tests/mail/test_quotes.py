@@ -25,6 +25,11 @@ SAM = "Sample Sender <sam@example.com>"
         f"-----Original Message-----\nFrom: {SAM}\nSubject: Hi\n\nOLD",
         f"{'_' * 32}\nVon: {SAM}\nGesendet: Montag, 5. Januar 2026 09:00\nAn: May\nBetreff: Hi\n\nOLD",
         "From: Sample Sender\nSent: Monday 5 January\nTo: May\nSubject: Hi\n\nOLD",
+        f"On Mon, 5 Jan 2026 at 9:00, {SAM} wrote:   OLD",
+        f"-------- Original message --------From: {SAM} Date: 05/01/2026 09:00 Subject: Hi OLD",
+        f"ในวันที่ 5 ม.ค. 2569 09:00 {SAM} เขียนว่า:\nOLD",
+        f"\u202bفي 5 يناير 2026 في 9:00 تمت كتابة ما يلي بواسطة {SAM}:\u202c\n> OLD",
+        "Sam wrote:\n> It is\n>165 OLD an hour",
     ],
 )
 def test_quoted_history_is_set_apart(history):
@@ -55,10 +60,39 @@ def test_so_it_is_in_html(history):
         "On Friday 5 June 2026 at 09:00 do these:\n- call the bank",
         "Run this:\n```\n> make\n```",
         "Notes\n-----\nOne more thing.",
+        "If anyone from billing@example.com writes again, tell them this:\n\nWe paid.",
+        "Reply to what sam@example.com wrote:\n1. Say no.",
+        "Send this:\nFrom: me@example.com\nTo: sam@example.com\nSubject: Late\n\nPlease pay.",
+        "Subject: Dentist\nDate: Friday\nFrom: 10:00\nTo: 11:00",
     ],
 )
 def test_the_senders_own_words_are_never_cut(text):
     assert read_mail(write(text)).text == text
+
+
+@pytest.mark.parametrize(
+    ("text", "own"),
+    [
+        (f"Book it for June 2026\nOn Monday, {SAM} wrote:\n> OLD", "Book it for June 2026"),
+        ("> A\nCancel the order. About what you wrote:\n> B", "Cancel the order. About what you wrote:"),
+        (f"-----Original Message-----\nFrom: {SAM}\n\n> Which day?\n\nFriday.", "Friday."),
+        ("```make``` fails\n\nSam wrote:\n> OLD", "```make``` fails"),
+        (f"Yes.-------- Original message --------From: {SAM} OLD", "Yes."),
+    ],
+)
+def test_nor_are_those_next_to_a_quote(text, own):
+    assert read_mail(write(text)).text == own
+
+
+def test_html_keeps_its_indents_corrections_and_blocks():
+    html = '<blockquote style="margin:0 0 0 40px;border:none">Pay <s>50</s> 5<sup>2</sup></blockquote><dd>Now'
+    assert read_mail(write(html=html)).text == "Pay ~~50~~ 5^2\n\nNow"
+
+
+def test_what_may_be_someone_elses_is_kept_but_doubted():
+    assert read_mail(write(f"See below.\n{SAM} wrote:\nRefund me.")).text_in_doubt
+    assert read_mail(write("-----Original Message-----\n> OLD\n\nRefund me.")).text_in_doubt
+    assert not read_mail(write("If sam@example.com writes again, say this:\nNo.")).text_in_doubt
 
 
 def test_answers_between_and_below_quotes_are_kept():
@@ -71,6 +105,7 @@ def test_answers_between_and_below_quotes_are_kept():
     [
         ("Changed", f"---------- Forwarded message ---------\nFrom: {SAM}\nSubject: Hi\n\n"),
         ("Fwd: Hi", f"Begin forwarded message:\n\n> From: {SAM}\n> Subject: Hi\n>\n> "),
+        ("VS: Hi", f"Fra: {SAM}\nSendt: mandag\nEmne: Hi\n\n"),
         ("WG: Hi", f"Von: {SAM}\nGesendet: Montag\nBetreff: Hi\n\n"),
     ],
 )

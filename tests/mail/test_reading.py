@@ -1,3 +1,4 @@
+import base64
 import email
 import email.policy
 import io
@@ -42,6 +43,7 @@ def test_character_sets_are_read_as_mail_clients_read_them():
     assert read_mail(raw % b"ISO-8859-1").text == "€ 5, café"
     unknown = read_mail(raw % b"no-such-set")
     assert "5, caf" in unknown.text and "character set" in unknown.problems[0]
+    assert "character set" in read_mail(b"Subject: =?utf-7?q?+2AA-?=\n\ncaf\xe9").problems[0]
 
 
 def test_attachments_get_safe_distinct_names(tmp_path):
@@ -66,6 +68,11 @@ def test_a_mail_forwarded_as_an_attachment_is_opened_with_its_own_attachments(tm
     reading = read_mail(outer.as_bytes())
     assert (reading.text, reading.forwarded_from) == ("See this.", STRANGER) and "INNER" in reading.forwarded
     assert unpack("Mail.eml", outer.as_bytes(), tmp_path).paths[-1].read_text() == "12"
+
+
+def test_so_it_is_when_encoded():
+    head = b"Content-Type: message/rfc822\nContent-Transfer-Encoding: base64\n\n"
+    assert "INNER" in read_mail(head + base64.encodebytes(write("INNER"))).forwarded
 
 
 def test_an_invitation_is_summarised():

@@ -20,7 +20,9 @@ def test_a_mail_shows_in_the_chat_and_an_unproven_one_takes_one_tap(app, host, o
     expect(app.locator("#messages .owner .heading")).to_contain_text("<i>Van</i>")
 
     owner.tap(owner.asks()[0], "no")
-    expect(app.locator(".choices")).to_have_text(["You said: Yes, that was me", "You said: Not me"])
+    expect(app.locator("#chat .choices:visible")).to_have_text(
+        ["You said: Yes, that was me", "You said: Not me"]
+    )
     expect(app.locator("#needs-you")).to_be_hidden()
 
 

@@ -174,7 +174,7 @@ class Embedded(Host):
         self._maildir.clear()
 
 
-def _verdict(rejected=None, forward_to=None):
+def _verdict(rejected=None, forward_to=None, **_):
     if forward_to:
         return f"forwarded to {forward_to}"
     return f"rejected: {rejected}" if rejected else "accepted"

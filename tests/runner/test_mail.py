@@ -75,6 +75,30 @@ def test_a_signed_mail_is_the_owners_and_its_replay_is_not(host, model, owner, p
     assert (len(model.calls), owner.texts("message")) == (1, ["Book the van."])
 
 
+def test_nor_is_the_replay_of_one_that_went_to_the_private_address(host, model, owner, private):
+    signed = sign(write("Book the van.", to=private))
+    host.deliver(signed, OWNER, private)
+    assert sent(host)[0].reply_to == private
+    host.deliver(signed, STRANGER, MAY)
+    wait_for(lambda: owner.events("mail.replayed"))
+
+
+def test_a_logo_is_no_outside_text_but_another_persons_quote_is(host, model, owner, private):
+    logo = write("Hello", files={"logo.png": b"x"}).replace(
+        b"application/octet-stream", b"image/png\r\nContent-ID: <a>"
+    )
+    host.deliver(logo, OWNER, private)
+    (first,) = sent(host)
+    quoting = write(f"And this?\n\nOn 1 May 2026, {STRANGER} wrote:\n> QUOTED", In_Reply_To=first.message_id)
+    host.deliver(quoting, OWNER, private)
+    sent(host, 2)
+    assert "QUOTED" in model.calls[-1].new_messages.partition("<outside_text>")[2]
+    assert [message["untrusted"] for message in owner.messages("message")] == [False, True]
+
+    host.deliver(write("/status\nSent from a phone", files={"card.vcf": b"x"}), OWNER, private)
+    assert "online" in sent(host, 3)[2].text and len(model.calls) == 2
+
+
 def test_a_forged_mail_reaches_no_run_until_the_owner_says_it_was_theirs(host, model, owner, private):
     host.deliver(write("FORGED ORDER", subject="FORGED SUBJECT"), STRANGER, MAY)
     ask, question = one_ask(owner), owner.notice()
@@ -126,7 +150,8 @@ def test_staff_can_only_propose(host, model, owner, private):
     assert (ask["kind"], ask["detail"], model.calls) == ("proposal", "ORDER GRAVEL", [])
     owner.tap(ask, "yes")
     (reply,) = wait_for(lambda: owner.messages("reply"))
-    assert reply["untrusted"] and "ORDER GRAVEL" in model.calls[0].new_messages.partition("<outside_text>")[2]
+    fenced = model.calls[0].new_messages.partition("<outside_text>")[2]
+    assert reply["untrusted"] and "ORDER GRAVEL" in fenced and "Sample subject" in fenced
 
 
 def test_a_strangers_mail_is_summarised_with_no_tools_and_never_answered(host, may, model, owner, private):

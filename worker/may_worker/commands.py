@@ -78,5 +78,5 @@ _COMMANDS = {"/help": _help, "/status": _status, "/stop": _stop, "/retry": _retr
 
 def find(content: str, channel: str) -> Callable[[Call], Awaitable[list[Statement]]] | None:
     # Mail clients add a signature below it, and phone keyboards add capitals and full stops.
-    typed = content.strip().partition("\n\n")[0] if channel == "mail" else content
+    typed = content.strip().partition("\n")[0] if channel == "mail" else content
     return _COMMANDS.get(typed.strip().rstrip(".!").lower())

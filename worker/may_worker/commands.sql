@@ -11,7 +11,8 @@ WHERE status IN ('queued', 'running', 'parked') AND (mail_id IS NULL OR status =
 UPDATE deliveries SET status = 'dropped' WHERE status = 'failed';
 
 -- name: retry_deliveries
-UPDATE deliveries SET status = 'pending', tries = 0, not_before = 0, error = NULL
+-- Urgent mail is not taken for a loop.
+UPDATE deliveries SET status = 'pending', level = 'urgent', tries = 0, not_before = 0, error = NULL
 WHERE status IN ('pending', 'failed') AND channel = 'mail' AND error IS NOT NULL;
 
 -- name: drop_unstarted_triage

@@ -91,6 +91,8 @@ async def _statements(edge: Edge, key: str, new: NewMessage, caller: Caller) -> 
 async def accept(edge: Edge, key: str, said: OwnersMessage) -> list[Statement]:
     """The one way in, from any channel, for words that carry the owner's authority."""
     stored = messages.add(edge, key, kind="message", late_at=edge.now + LATE_AFTER_MS, **dict(said))
-    if not said.untrusted and (command := commands.find(said.content, said.channel)):
+    # A mail's quotes and signature do not make its first line any less the owner's.
+    may_command = said.channel == "mail" or not said.untrusted
+    if may_command and (command := commands.find(said.content, said.channel)):
         return [stored, *await command(commands.Call(edge, key, said.thread))]
     return [stored, _queries("end_triage_wait", thread=said.thread), queue_triage(edge, said.thread)]

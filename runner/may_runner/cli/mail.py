@@ -45,7 +45,10 @@ def deliver(file: Path, sender: str, recipient: str) -> None:
     verdict = asyncio.run(_deliver(home, _contents(file), sender, recipient))
     if verdict.rejected:
         raise MayError(f"Rejected: {verdict.rejected} May's address is {home.mail_settings.address}.")
-    print(f"Forwarded to {verdict.forward_to}." if verdict.forward_to else "Delivered.")
+    if verdict.forward_to:
+        print(f"Forwarded to {verdict.forward_to}.")
+    else:
+        print("May has this mail already, so nothing was added." if verdict.is_repeat else "Delivered.")
 
 
 async def _deliver(home: Home, raw: bytes, sender: str, recipient: str) -> Verdict:

@@ -55,13 +55,7 @@ def dns_lookup(server: str) -> KeyLookup:
 
 def prove(raw: bytes, sender: str, may_address: str, received: datetime, look_up: KeyLookup) -> str:
     """A fingerprint of what was signed, by which a replay can be told. Raises Unproven or DnsDown."""
-    try:
-        signed = dkim.DKIM(raw)
-    except (dkim.DKIMException, IndexError):
-        raise Unproven("its headers are malformed") from None
-    headers: dict[str, list[str]] = {}
-    for name, value in signed.headers:
-        headers.setdefault(name.decode().lower(), []).append(value.decode(errors="replace"))
+    signed, headers = _parse(raw)
     _check_headers(headers, sender, received)
     naming_may = {
         name
@@ -81,6 +75,26 @@ def prove(raw: bytes, sender: str, may_address: str, received: datetime, look_up
             else:
                 return _fingerprint(headers, signed.body)
     raise failure
+
+
+def fingerprint_if_signed(raw: bytes) -> str | None:
+    """For a mail that needs no proof, so that its signature cannot prove a copy of it later."""
+    try:
+        signed, headers = _parse(raw)
+    except Unproven:
+        return None
+    return _fingerprint(headers, signed.body) if "dkim-signature" in headers else None
+
+
+def _parse(raw: bytes) -> tuple[dkim.DKIM, dict[str, list[str]]]:
+    try:
+        signed = dkim.DKIM(raw)
+    except (dkim.DKIMException, IndexError):
+        raise Unproven("its headers are malformed") from None
+    headers: dict[str, list[str]] = {}
+    for name, value in signed.headers:
+        headers.setdefault(name.decode().lower(), []).append(value.decode(errors="replace"))
+    return signed, headers
 
 
 def _check_headers(headers: dict[str, list[str]], sender: str, received: datetime) -> None:

@@ -7,7 +7,8 @@ import bs4
 from markdownify import MarkdownConverter
 
 _MAX_CHARACTERS = 3_000_000
-_KEPT = ("a", "blockquote", "br", "div", "hr", "li", "ol", "p", "pre", "ul")
+_KEPT = ("a", "blockquote", "br", "del", "div", "hr", "li", "ol", "p", "pre", "s", "ul")
+_BLOCKS = "table tr h1 h2 h3 h4 h5 h6 section article header footer center address dt dd"
 
 
 def html_to_text(html: str) -> str:
@@ -20,8 +21,14 @@ def html_to_text(html: str) -> str:
         tag.name = "span"
         if tag.find_next_sibling(["td", "th"]):
             tag.append(" | " if tag.get_text(strip=True)[-1:] not in ("", ":") else " ")
-    for tag in page(["table", "tr", "h1", "h2", "h3", "h4", "h5", "h6"]):
+    # A blockquote with no bar is only indented.
+    for tag in [
+        *page(_BLOCKS.split()),
+        *page("blockquote", style=re.compile(r"^(?!.*solid).*border: ?none")),
+    ]:
         tag.name = "div"
+    for tag in page("sup", string=re.compile(r"^\d")):
+        tag.insert(0, "^")
     for link in page("a", href=re.compile("^(?!https?:)", re.I)):
         # Header blocks show a name and keep its address in the link.
         if link["href"][:7] == "mailto:" and "@" not in link.get_text():

@@ -2,7 +2,7 @@
 
 The rules go by shape first (quote marks, header blocks, a date with an address), so that they hold
 in languages that `phrases` does not list. In doubt, text stays the sender's: a quote left in is
-noise, but words cut out are lost.
+noise, but words cut out are lost. The doubt is reported, so that such text gets no authority.
 """
 
 import re
@@ -14,7 +14,7 @@ _LONGEST_INTRODUCTION = 400
 _QUOTE_MARKS = re.compile(r"^ {0,3}(?:>(?![\d=$£€]) ?)+")
 _ADDRESS = re.compile(r"[\w.+'-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 _TIME = re.compile(r"(?<!\d)\d{1,2}[:.h]\d{2}(?!\d)")
-_DATE = re.compile(r"(?<!\d)(?:(?:19|20)\d\d|\d{1,2}[./-]\d{1,2}[./-]\d{2})(?!\d)")
+_DATE = re.compile(r"(?<!\d)(?:(?:19|20|25)\d\d|\d{1,2}[./-]\d{1,2}[./-]\d{2})(?!\d)")
 _RULE = re.compile(r"[-_=—*]{3,}")
 _FIELD = re.compile(r"\**([^\W\d][\w .-]{0,24}?)\s*\**\s*[:：](?!//)")
 _FORWARDED = re.compile(rf"[-_=— ]{{2,}}{phrases.FORWARDED} *[-_=—]{{2,}}.*|{phrases.FORWARDED} ?[:：]", re.I)
@@ -23,6 +23,16 @@ _FROM, _SUBJECT, _WHEN = (
     re.compile(label, re.I) for label in (phrases.FROM_LABEL, phrases.SUBJECT_LABEL, phrases.DATE_LABEL)
 )
 _FROM_FIELD = re.compile(rf"(?<!\w){phrases.FROM_LABEL}\s*\**\s*[:：](.*(?:\n\s*<.*)?)", re.I)
+_DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069]")
+# Some phone clients leave out the line breaks before and after an introduction.
+_RUN_TOGETHER = re.compile(
+    rf"(?<=[^\s>_=—-])(?=-{{5,20}} {phrases.ORIGINAL} -{{5}})|(?<=> wrote:) {{2,9}}(?=\S)", re.I
+)
+_DOUBTFUL = re.compile(
+    rf"@[\w.-]{{1,99}}>? ?(?:{phrases.WROTE.pattern}) ?[:：]|@[\w.-]{{1,99}}> ?[:：]"
+    rf"|^\**{phrases.FROM_LABEL}\**[:：].{{0,99}}@",
+    re.I | re.M,
+)
 
 
 @dataclass(frozen=True)
@@ -30,6 +40,8 @@ class Parts:
     own: str
     quoted: str
     forwarded: str
+    in_doubt: bool
+    """Whether `own` may hold someone else's words."""
 
 
 def split(text: str, *, is_forward: bool) -> Parts:
@@ -37,17 +49,16 @@ def split(text: str, *, is_forward: bool) -> Parts:
     body = _Body(text)
     own: list[str] = []
     quoted: list[str] = []
-    at, in_code = 0, False
+    at, in_code, answers_a_header_block = 0, False, False
     while at < len(body.lines):
-        in_code ^= body.lines[at].startswith("```")
-        if not in_code and _FORWARDED.fullmatch(body.bare[at]):
-            return _parts(own, quoted, body.lines[at:])
+        in_code ^= body.lines[at].startswith("```") and body.lines[at].count("```") == 1
         length = 0 if in_code else body.quote_at(at)
-        if length and is_forward:
-            return _parts(own, quoted, body.lines[at:])
+        if (length and is_forward) or (not in_code and _FORWARDED.fullmatch(body.bare[at])):
+            return _parts(own, quoted, body.lines[at:], in_doubt=False)
         (quoted if length else own).extend(body.lines[at : at + (length or 1)])
+        answers_a_header_block |= 0 < length < len(body.lines) - at and body.has_heading_at(at)
         at += length or 1
-    return _parts(own, quoted, [])
+    return _parts(own, quoted, [], in_doubt=answers_a_header_block)
 
 
 def original_sender(forwarded: str) -> str | None:
@@ -57,39 +68,57 @@ def original_sender(forwarded: str) -> str | None:
     return found[0] if found else None
 
 
-def _parts(own: list[str], quoted: list[str], forwarded: list[str]) -> Parts:
+def _parts(own: list[str], quoted: list[str], forwarded: list[str], *, in_doubt: bool) -> Parts:
     while own and (not own[-1].strip() or _RULE.fullmatch(own[-1].strip())):
         own.pop()
     if forwarded and _QUOTE_MARKS.match(forwarded[0]):
         forwarded = [re.sub(r"^ {0,3}> ?", "", line) for line in forwarded]
-    return Parts(*(re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip() for lines in (own, quoted, forwarded)))
+    texts = [re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip() for lines in (own, quoted, forwarded)]
+    return Parts(texts[0], texts[1], texts[2], in_doubt or bool(_DOUBTFUL.search(texts[0])))
 
 
 class _Body:
     def __init__(self, text: str) -> None:
-        self.lines = [line.rstrip() for line in text.replace("\ufeff", "").splitlines()]
+        text = _RUN_TOGETHER.sub("\n", text.replace("\ufeff", ""))
+        self.lines = [line.rstrip() for line in text.rstrip().splitlines()]
         # Without quote marks, and short enough that no pattern can take long.
-        self.bare = [" ".join(_QUOTE_MARKS.sub("", line[:2000]).split()) for line in self.lines]
+        self.bare = [
+            " ".join(_DIRECTION_MARKS.sub("", _QUOTE_MARKS.sub("", line[:2000])).split())
+            for line in self.lines
+        ]
 
     def quote_at(self, at: int) -> int:
         """How many lines from here on are not the sender's."""
         everything = len(self.lines) - at
         if self._is_marked(at):
             return self._marked_run(at)
-        if _ORIGINAL.fullmatch(self.bare[at]) or self._starts_header_block(at):
-            return everything
-        if length := self._introduction_at(at):
+        if length := self._heading_length(at) if self.has_heading_at(at) else self._introduction_at(at):
             start = self._next_text(at + length)
             # Unmarked history has no end that could be found. Marked history may be answered below.
             return start - at + self._marked_run(start) if self._is_marked(start) else everything
         return 0
+
+    def has_heading_at(self, at: int) -> bool:
+        return not self._is_marked(at) and bool(
+            _ORIGINAL.fullmatch(self.bare[at]) or self._starts_header_block(at)
+        )
+
+    def _heading_length(self, at: int) -> int:
+        end = at + 1
+        while end < len(self.lines) and not self._is_marked(end) and _FIELD.match(self.bare[end]):
+            end += 1
+        return end - at
 
     def _is_marked(self, at: int) -> bool:
         return at < len(self.lines) and bool(_QUOTE_MARKS.match(self.lines[at]))
 
     def _marked_run(self, start: int) -> int:
         end = start
-        while self._is_marked(following := self._next_text(end)):
+        # Straight after a marked line, ">30 days" is marked too.
+        while (
+            self._is_marked(following := self._next_text(end))
+            or "".join(self.lines[end : end + 1])[:1] == ">"
+        ):
             end = following + 1
         return end - start
 
@@ -114,7 +143,10 @@ class _Body:
             return False
         has_subject = any(_SUBJECT.fullmatch(label) for label, _ in fields)
         has_date = any(_WHEN.fullmatch(label) for label, _ in fields)
-        return (has_subject and (has_date or has_address)) or (has_date and bool(_ADDRESS.search(sender)))
+        names_someone = bool(re.search(r"[:：].*[^\W\d]{3}", sender))
+        if has_date or is_dated:
+            return names_someone and (has_subject or bool(_ADDRESS.search(sender)))
+        return is_ruled_off and has_subject and has_address  # Otherwise it may be a draft of the sender's.
 
     def _fields_from(self, at: int) -> list[tuple[str, str]]:
         fields: list[tuple[str, str]] = []
@@ -139,7 +171,13 @@ class _Body:
             if len(window) < length or not all(window) or self._is_marked(at + length - 1):
                 break
             rest_is_dated = any(_DATE.search(_ADDRESS.sub("", line)) for line in window[1:])
-            if _DATE.search(window[0]) and not rest_is_dated and self._introduces(at, length):
+            is_broken_off = _TIME.search(window[0]) or window[1][0] == "<" or _ADDRESS.match(window[1])
+            if (
+                _DATE.search(window[0])
+                and is_broken_off
+                and not rest_is_dated
+                and self._introduces(at, length)
+            ):
                 return 0 if re.search(r"[^\W\d]{4}[.!?]$", window[0]) else length
         return 0
 
@@ -156,10 +194,10 @@ class _Body:
         has_date, has_time = bool(_DATE.search(line)), bool(_TIME.search(line))
         if self._is_marked(self._next_text(at + length)):
             return (
-                has_verb
+                (has_verb and (has_date or has_time or has_address or len(line.split()) <= 5))
                 or (has_date and has_address)
                 or (has_date and has_time and ending != ">" and "," in line)
             )
         if has_verb:
-            return (has_address and ending != ">") or (has_date and has_time)
+            return has_date and (has_time or (has_address and ending != ">"))
         return has_date and has_time and has_address and bool(re.search(r"> ?[:：]$", line))

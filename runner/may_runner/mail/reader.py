@@ -1,5 +1,7 @@
 """A raw mail, taken apart. Whatever cannot be read is named in `problems`; nothing raises."""
 
+import base64
+import contextlib
 import mimetypes
 from email.message import Message
 
@@ -14,10 +16,13 @@ from may_schema import mail_headers
 _MAX_TEXT_CHARACTERS = 2_000_000
 _MAX_ATTACHMENTS = 100
 _MAX_NESTED_MAILS = 5
+_MAX_LOGO_BYTES = 20_000
 _SHOWN_HEADERS = ("from", "date", "to", "cc", "subject")
 
 
 def read_mail(raw: bytes) -> Reading:
+    if not raw.strip():
+        return Reading(problems=["it is empty"])
     try:
         return _Reader(mime.parse(raw), depth=0).reading
     except RecursionError:
@@ -50,8 +55,10 @@ class _Reader:
             body = body[:_MAX_TEXT_CHARACTERS]
             reading.problems.append(f"only its first {_MAX_TEXT_CHARACTERS:,} characters were read")
         body = mail_headers.without_secret(body)
-        parts = quotes.split(body, is_forward=mail_headers.is_forward(reading.subject))
-        reading.text, reading.quoted = parts.own, parts.quoted
+        # "VS:" forwards in Danish and Norwegian, but replies in Finnish.
+        is_nordic_forward = reading.subject[:3].upper() == "VS:" and "\nFra:" in f"\n{body}"
+        parts = quotes.split(body, is_forward=mail_headers.is_forward(reading.subject) or is_nordic_forward)
+        reading.text, reading.quoted, reading.text_in_doubt = parts.own, parts.quoted, parts.in_doubt
         reading.forwarded = "\n\n".join(filter(None, [parts.forwarded, *self._enclosed]))
         reading.forwarded_from = quotes.original_sender(reading.forwarded)
         reading.whole = "\n\n".join(
@@ -63,7 +70,7 @@ class _Reader:
         """Keeps the part's attachments, and returns its text."""
         kind, name = part.get_content_type(), self._name(part)
         if kind in ("message/rfc822", "message/global") and part.is_multipart():
-            self._enclose(_children(part)[0], name)
+            self._enclose(_enclosed_mail(part), name)
             return []
         if kind.startswith("message/") and part.is_multipart():
             return []  # A bounce's report, for machines.
@@ -93,6 +100,8 @@ class _Reader:
         elif not name and part.get_content_disposition() != "attachment" and kind.startswith("text/"):
             return [] if kind == "text/rfc822-headers" else [self._text(part, data)]
         if name or kind != "text/calendar":
+            is_logo = kind.startswith("image/") and "content-id" in part and len(data) <= _MAX_LOGO_BYTES
+            self.reading.decorations += is_logo or kind.endswith("-signature")
             self._attach(name or f"attachment{mimetypes.guess_extension(kind) or ''}", data)
         return []
 
@@ -108,9 +117,9 @@ class _Reader:
         # Browsers' table of labels, since mail calls Windows-1252 "iso-8859-1" just as pages do.
         label = part.get_content_charset("utf-8")
         encoding = webencodings.lookup("utf-8" if label == "us-ascii" else label)
-        if encoding is None:
-            self.reading.problems.append("it uses an unknown character set, so some letters may be wrong")
         text: str = webencodings.decode(data, encoding or webencodings.UTF8)[0]
+        if encoding is None or ("\ufffd" in text and "\ufffd".encode() not in data):
+            self.reading.problems.append("its character set is unknown or wrong, so some letters may be too")
         return text.replace("\r\n", "\n").replace("\0", "")
 
     def _name(self, part: Message) -> str | None:
@@ -150,6 +159,15 @@ class _Reader:
 
 def _children(part: Message) -> list[Message]:
     return [child for child in part.get_payload() if isinstance(child, Message)]
+
+
+def _enclosed_mail(part: Message) -> Message:
+    """The parser does not expect one to be encoded, as some clients send it."""
+    enclosed = _children(part)[0]
+    if part.get("content-transfer-encoding", "").strip().lower() == "base64":
+        with contextlib.suppress(ValueError):
+            return mime.parse(base64.b64decode(enclosed.as_bytes()))
+    return enclosed
 
 
 def _unwrap(text: str, *, keep_space: bool) -> str:

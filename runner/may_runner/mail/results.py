@@ -17,12 +17,16 @@ class Reading(BaseModel):
     automatic: bool = False
     text: str = ""
     """The sender's own new words."""
+    text_in_doubt: bool = False
+    """Whether other people's words may be left in it."""
     quoted: str = ""
     forwarded: str = ""
     """Whole, under its own headers."""
     forwarded_from: str | None = None
     calendar: str = ""
     attachments: list[Attachment] = []
+    decorations: int = 0
+    """How many of those are a signature's logo or a digital signature."""
     problems: list[str] = []
     """Each finishes the sentence "I couldn't read all of your mail: ..."."""
     whole: str = Field(default="", exclude=True)

@@ -7,12 +7,12 @@ from may_runner import templates
 from may_runner.claude.guard import Access
 from may_runner.claude.run import Run, RunFailed, Unavailable
 from may_runner.inbox.text import clean, fit
-from may_runner.mail import dkim_proof, isolated
+from may_runner.mail import dkim_proof, isolated, quotes
 from may_runner.mail.results import Reading
 from may_runner.work.workspace import Services
 from may_schema import mail_headers
 from may_schema.jobs import Job, MailRead
-from may_schema.mail import StoredMail
+from may_schema.mail import MailSettings, StoredMail
 
 # About six hours. After that, asking the owner beats waiting on.
 _DNS_PATIENCE_IN_WAITS = 42
@@ -29,9 +29,9 @@ async def read_incoming(services: Services, job: Job, mail: StoredMail) -> MailR
         text = await _summary(services, job, reading, by_model=verdict.standing == "stranger")
         return verdict.model_copy(update={"text": fit(text), "problems": reading.problems[:20]})
 
-    # In a thread that May knows, the quoted history is her own. In a new one, it is the matter at hand.
+    is_known = mail.is_follow_up and reading.text and _quotes_the_thread(reading, services.home.mail_settings)
     outside = "\n\n".join(
-        filter(None, ["" if mail.is_follow_up else reading.quoted, reading.forwarded, reading.calendar])
+        filter(None, ["" if is_known else reading.quoted, reading.forwarded, reading.calendar])
     )
     too_long = any(fit(text) != clean(text) for text in (reading.text, outside))
     problems = [
@@ -39,12 +39,23 @@ async def read_incoming(services: Services, job: Job, mail: StoredMail) -> MailR
         *(["it is over 100 KB, so I start from its beginning"] if too_long else []),
     ]
     # A forward that could not be told from the owner's note may have left other people's words in `text`.
-    untrusted = bool(outside or reading.attachments or problems) or mail_headers.is_forward(reading.subject)
+    in_doubt = reading.text_in_doubt or mail_headers.is_forward(reading.subject)
+    has_files = len(reading.attachments) > (reading.decorations if reading.text else 0)
+    untrusted = bool(outside or problems) or in_doubt or has_files
     said = {"text": fit(reading.text), "outside": fit(outside), "untrusted": untrusted, "problems": problems}
     return verdict.model_copy(update=said)
 
 
+def _quotes_the_thread(reading: Reading, settings: MailSettings) -> bool:
+    """Whether the quote opens with May's or the owner's address. Any other is the matter at hand."""
+    quoted = quotes.original_sender(reading.quoted.partition("\n\n")[0]) or ""
+    return quoted.lower() in (settings.address, *settings.owner_addresses)
+
+
 async def _verdict(services: Services, mail: StoredMail, raw: bytes, waits: int) -> MailRead:
+    if mail.standing == "owner":
+        fingerprint = await asyncio.to_thread(dkim_proof.fingerprint_if_signed, raw)
+        return MailRead(standing="owner", text="", fingerprint=fingerprint)
     if mail.standing not in ("unproven", "staff"):
         return MailRead(standing=mail.standing, text="")
     home, claims_owner = services.home, mail.standing == "unproven"

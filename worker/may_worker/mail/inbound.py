@@ -17,8 +17,9 @@ ORIGINAL = "Original mail.eml"
 _KEEP_OTHERS_MS = 30 * DAY_MS
 _EXPIRED_PER_TICK = 5
 _RETIRED = (
-    "A mail showed my private address to someone else, so I have replaced it. "
-    "The new one is in Settings in the app, and in `may-runner status`."
+    "A mail shows that someone else has my private address, so I have replaced it. "
+    "The new one is in Settings in the app, and in `may-runner status`. "
+    "If that was another address of yours, add it to `owner.other_emails` in may.toml."
 )
 
 _queries = Queries(__file__)
@@ -64,11 +65,16 @@ async def receive(edge: Edge, arrival: Arrival) -> Verdict:
             messages.open_thread(edge, admitted[0]["thread"]),
             files.add(edge, File(id=mail.file_id, name=ORIGINAL, size=arrival.size)),
             _queries("queue_reading", id=admitted[0]["id"], now=edge.now),
-            _queries("mark_stored", id=admitted[0]["id"], late_at=edge.now + inbox.LATE_AFTER_MS),
+            _queries(
+                "mark_stored",
+                id=admitted[0]["id"],
+                late_at=edge.now + inbox.LATE_AFTER_MS,
+                day_ago=edge.now - DAY_MS,
+            ),
         )
         await alarm.arm(edge)
         edge.ring(RUNNER, DEVICES)
-    return Verdict()
+    return Verdict(is_repeat=admitted[0]["stored"] > 0)
 
 
 async def _mailbox(edge: Edge) -> address.Mailbox:

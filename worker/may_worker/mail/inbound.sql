@@ -32,7 +32,14 @@ SELECT iif(share IN ('stranger', 'automatic'), 'outside_mail', 'mail'), thread, 
 FROM mails WHERE id = :id AND NOT stored;
 
 -- name: mark_stored
-UPDATE mails SET stored = 1, late_at = iif(party = 'owner', :late_at, NULL) WHERE id = :id AND NOT stored;
+-- Anyone can write in the owner's name, so only the day's first few unproven mails are acknowledged.
+UPDATE mails SET stored = 1, late_at = CASE
+  WHEN share = 'owner' THEN :late_at
+  WHEN party = 'owner' AND (
+    SELECT count(*) FROM mails WHERE share IN ('owner_signed', 'owner_unsigned') AND received_at > :day_ago
+  ) <= 5 THEN :late_at
+END
+WHERE id = :id AND NOT stored;
 
 -- name: old_mail
 -- A mail that was never stored has been given up by its sender.

@@ -35,7 +35,7 @@ async def compose(edge: Edge, message: Message, mail: Row, *, to_main_address: b
         sender=settings.address,
         to=mail["sender"] if is_to_sender else settings.owner_addresses[0],
         # An owner whose mail DKIM proves has no need of the secret, which is then safer left out.
-        reply_to=None if mail["fingerprint"] else mailbox.private_address,
+        reply_to=None if mail["fingerprint"] and not mail["has_secret"] else mailbox.private_address,
         subject=mail["subject"]
         if mail_headers.is_reply(mail["subject"])
         else f"Re: {mail['subject']}".strip(),

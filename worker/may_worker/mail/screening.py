@@ -78,7 +78,7 @@ def screen(
         party="owner" if share.startswith("owner") else f"{share} {sender!a}",
         subject=mail_headers.without_secret(mail_headers.decoded(headers.get("subject", "")))[:500],
         has_secret=has_secret,
-        exposes_secret=_exposes_secret(mailbox, headers),
+        exposes_secret=_exposes_secret(mailbox, headers) or (has_secret and not owners and not is_automatic),
         header_id=header_id,
         references=earlier[:1] + earlier[1:][-_MAX_REFERENCES:],
     )

@@ -23,8 +23,13 @@ async def send_due(edge: Edge) -> None:
 
 
 async def _send(edge: Edge, delivery: Row, answered: Row | None) -> None:
-    if answered and (
-        answered["sent_in_thread"] >= _MAILS_PER_THREAD_AND_HOUR or answered["sent_in_all"] >= _MAILS_PER_HOUR
+    if (
+        answered
+        and delivery["level"] != "urgent"
+        and (
+            answered["sent_in_thread"] >= _MAILS_PER_THREAD_AND_HOUR
+            or answered["sent_in_all"] >= _MAILS_PER_HOUR
+        )
     ):
         why = "I have sent so many in the last hour that it looks like a mail loop"
         return await _failed(edge, delivery, answered, why, give_up=True)

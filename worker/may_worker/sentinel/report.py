@@ -9,7 +9,7 @@ from may_schema.fields import RowId
 from may_schema.sentinel import App, Check, History, NewCheck, Report, Spell, Token
 from may_schema.wording import ago, counted
 from may_worker import alarm, settings, status
-from may_worker.edge import DEVICES, to_datetime, with_times
+from may_worker.edge import DEVICES, Edge, to_datetime, with_times
 from may_worker.gate import TheEdge, api_router
 from may_worker.platform import Row
 from may_worker.sentinel import probes, rounds
@@ -52,6 +52,18 @@ async def run_now(edge: TheEdge) -> None:
 async def history(check_id: RowId, edge: TheEdge) -> History:
     rows = await edge.rows(_queries("history", id=check_id, since=edge.now - rounds.HISTORY_MS))
     return History(history=[Spell(**with_times(row, "first_at", "last_at")) for row in rows])
+
+
+async def current(edge: Edge, today: date) -> list[Check]:
+    return [_shown(row, edge.now, today) for row in await edge.rows(_queries("checks"))]
+
+
+def summarise(checks: list[Check]) -> list[str]:
+    """The worst first. Green ones are only counted."""
+    if not checks:
+        return ["No checks are set up, so health is unknown."]
+    others = [check for check in checks if check.status != "green"]
+    others.sort(key=lambda check: rounds.severity(check.status), reverse=True)
     lines = [f"{each.name} is {each.status}: {each.detail}." for each in others]
     if green := len(checks) - len(others):
         lines.append(f"{counted(green, 'other check' if others else 'check')} green.")
