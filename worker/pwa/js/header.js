@@ -27,7 +27,7 @@ function showStrips({ needs_you, push }) {
   const textContent = needs_you === 1 ? "1 thing needs you" : `${needs_you} things need you`;
   Object.assign(byId("needs-you"), { hidden: !needs_you, textContent });
   showBadge(needs_you);
-  const offer = !push.devices && isUndecided() ? "Turn on notifications, so that I can reach you" : "";
+  const offer = !push.devices && isUndecided() ? "Turn on notifications" : "";
   Object.assign(byId("push-strip"), { hidden: !(push.error || offer), textContent: push.error || offer });
 }
 
