@@ -50,6 +50,8 @@ def _hours(typed: object) -> QuietHours:
     parts = re.split(r"[-\u2013]|\bto\b", typed) if isinstance(typed, str) else []
     if not isinstance(typed, dict | QuietHours) and len(parts) != 2:
         raise ValueError('Write a start and an end, like "22:00-07:00", or "off"')
+    if parts and parts[0].strip().isdecimal() and parts[1].strip().lower().endswith("m"):
+        raise ValueError('Say am or pm for the start too, like "9pm-11pm"')
     hours = QuietHours.model_validate(dict(zip(("start", "end"), parts, strict=True)) if parts else typed)
     if hours.start == hours.end:
         raise ValueError('They would never end. Write different times, like "22:00-07:00"')
@@ -60,8 +62,18 @@ def _or_off(parse: Callable[[Any], object]) -> BeforeValidator:
     return BeforeValidator(lambda typed: "off" if str(typed).strip().lower() == "off" else parse(typed))
 
 
+def _weekdays(typed: object) -> list[str]:
+    days: list[str] = []
+    for each in typed if isinstance(typed, list) else [typed]:
+        ends = [name.strip().lower()[:3] for name in str(each).split("-")]
+        if len(ends) > 2 or not set(ends) <= set(times.WEEKDAYS):
+            raise ValueError('Write days like "mon" or "mon-fri"')
+        first, last = (times.WEEKDAYS.index(name) for name in (ends[0], ends[-1]))
+        days += (times.WEEKDAYS * 2)[first : first + (last - first) % 7 + 1]
+    return days
+
+
 _Off = Literal["off"]
-_Weekday = Annotated[times.Weekday, BeforeValidator(lambda typed: str(typed).strip().lower()[:3])]
 
 
 class PreferencesChange(Form):
@@ -75,7 +87,7 @@ class PreferencesChange(Form):
     trip_from: times.Moment | None = None
     trip_until: times.Moment | None = None
     morning_time: times.TimeOfDay | None = None
-    morning_days: list[_Weekday] | None = None
+    morning_days: Annotated[list[times.Weekday], BeforeValidator(_weekdays)] | None = None
 
     @model_validator(mode="after")
     def _everything_ends(self) -> Self:

@@ -18,20 +18,25 @@ WEEKDAYS: tuple[Weekday, ...] = get_args(Weekday)
 _WHEN_NO_TIME_IS_GIVEN = time(9)
 _DATE_FORMATS = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 _TIME = r"(\d{1,2})(?:[:.](\d\d)(?::(\d\d))?)? ?(am|pm)?"
-_DATE_THEN_TIME = re.compile(rf"(.*?\d{{4}}.*?)(?:(?:,? at |,? |t)(?=\d+ ?[ap]m|\d+:)({_TIME}))?")
+_DATE_THEN_TIME = re.compile(
+    rf"(.*?\d{{4}}.*?)(?:(?:,? at |,? |t)(?=\d+ ?[ap]m|\d+:|\d\d?\.\d\d$|(?<=at )\d)({_TIME}))?"
+)
 _CRON_NAMES = {"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@weekly": "0 0 * * 0", "@monthly": "0 0 1 * *"}
 
 
 @functools.cache
 def _zones() -> dict[str, str]:
-    return {zone.lower(): zone for zone in available_timezones()}
+    return {zone.lower(): zone for zone in available_timezones() - {"localtime", "Factory"}}
 
 
 def parse_zone(typed: str) -> str:
     zones, wanted = _zones(), typed.strip().lower().replace(" ", "_")[:100]
     if wanted in zones:
         return zones[wanted]
-    near = [zone for zone in zones if zone.endswith(f"/{wanted}")] or difflib.get_close_matches(wanted, zones)
+    cities = [zone for zone in zones if "/" in zone and not zone.startswith(("etc/", "us/"))]
+    near = [zone for zone in cities if zone.endswith(f"/{wanted}")] or difflib.get_close_matches(
+        wanted, cities
+    )
     example = zones[near[0]] if near else "America/Chicago"
     raise ValueError(f'"{typed[:100]}" is not a time zone. Write one like "{example}"')
 
@@ -79,6 +84,7 @@ def parse_moment(typed: object) -> datetime:
 
 def parse_cron(typed: str) -> str:
     cron = _CRON_NAMES.get(typed.strip().lower(), " ".join(typed.split()))
+    cron = re.sub(r"(?<=[a-z]-)sun\b", "7", cron, flags=re.I)  # Sunday is 0, which cannot end a range.
     try:
         if len(cron.split()) != 5:
             raise CronSimError("Wrong number of fields")

@@ -48,6 +48,35 @@ def test_a_fresh_brief_from_the_runner_is_used_and_only_on_the_chosen_days(host,
     assert all("health is unknown" in body for body in bodies)
 
 
+def test_moving_the_briefs_time_neither_doubles_nor_skips_it(host, owner, phone):
+    owner.post("preferences", morning_days=["mon-fri"])
+    morning_of(host, 8)
+    owner.post("preferences", morning_time="8am")
+    host.pass_time(3600)
+    host.set_clock("2030-01-09T07:00-06:00")
+    owner.post("preferences", morning_time="6:30")
+    host.settle()
+    assert phone.titles() == ["Good morning"] * 2
+
+
+def test_asks_that_do_not_fit_one_chase_lead_the_next(host, owner, phone):
+    for number in range(12):
+        owner.post("asks", title=f"Task {number}.")
+    morning_of(host, 8)
+    morning_of(host, 9)
+    assert ["Task 11." in shown["body"] for shown in phone.shown()] == [False, True]
+
+
+def test_a_held_absence_alarm_is_dropped_once_the_runner_is_back(host, owner, phone, runner):
+    owner.post("preferences", quiet_hours="11:00-15:00")
+    owner.send("Anyone there?")
+    host.pass_time(600)
+    host.cron()
+    ok(runner.answer(runner.claim()))
+    host.pass_time(4 * 3600)
+    assert [shown["body"] for shown in phone.shown()] == ["Done."]
+
+
 def test_with_no_device_the_brief_comes_by_mail(host, owner, phone):
     owner.post("preferences", morning_days=WEEKDAYS, morning_time="6am")
     owner.post("push/unsubscribe")

@@ -188,7 +188,7 @@ def test_bad_hours_are_refused_with_the_field_and_an_example(owner, phone):
         ({"away_until": "2029-01-01"}, "away_until: That has passed. It is now Monday 2030-01-07"),
         ({"trip_timezone": "Tokio", "trip_until": "2030-02-01"}, 'trip_timezone: "Tokio" is not a time zone'),
         ({"trip_timezone": "Asia/Tokyo"}, "trip_until: Say when"),
-        ({"morning_days": ["someday"]}, "morning_days.0"),
+        ({"morning_days": ["someday"]}, "morning_days"),
         ({"quiet": "22:00-07:00"}, "quiet:"),
     ):
         assert says in owner.refusal("preferences", **fields)

@@ -95,6 +95,24 @@ def test_a_new_home_zone_moves_them_too(owner, phone, runner):
     assert next_times(owner) == ["2030-01-08T09:00:00-07:00"]
 
 
+def test_a_move_onto_a_time_that_has_fired_stops_nothing(host, owner, phone, runner):
+    owner.post("schedules", text="Hourly", cron="0 9-17 * * *")
+    host.pass_time(3601)
+    runner.push_settings(timezone="America/New_York")
+    host.settle()
+    assert next_times(owner) == ["2030-01-07T15:00:00-05:00"]
+
+
+def test_a_finished_trip_has_no_say_and_one_under_way_is_not_displaced(host, owner, phone):
+    owner.post("preferences", trip_timezone="Europe/London", trip_until="2030-01-10 18:00")
+    later = {"trip_timezone": "Asia/Tokyo", "trip_from": "2030-02-01", "trip_until": "2030-02-09"}
+    assert "Europe/London" in owner.refusal("preferences", **later)
+    host.set_clock("2030-01-10T13:00-06:00")
+    owner.post("schedules", text="Once", at="2030-01-10 15:00")
+    owner.post("schedules", text="Daily", cron="0 15 * * *")
+    assert next_times(owner) == ["2030-01-10T15:00:00-06:00"] * 2
+
+
 def test_many_due_at_once_are_worked_off_in_slices(host, owner, phone):
     for number in range(30):
         owner.post("schedules", text=f"Number {number}", at="2030-01-07 13:00")

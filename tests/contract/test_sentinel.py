@@ -66,6 +66,33 @@ def test_a_failure_is_read_again_after_a_minute_and_a_blip_is_no_alert(host, own
     assert owner.get("sentinel")["overall_status"] == "green" and phone.requests == []
 
 
+def test_old_news_never_arrives_after_new(host, owner, phone, shop):
+    phone.service_answers(503)
+    shop.status = 503
+    minutes(host, 10, every=5)
+    minutes(host, 2)
+    shop.status = 200
+    minutes(host, 5, every=5)
+    phone.service_answers(201)
+    failed = len(phone.requests)
+    host.pass_time(3600)
+    assert phone.titles()[failed:] == ["Shop is back up"]
+
+
+def test_editing_a_check_does_not_repeat_its_alert(host, owner, phone, shop):
+    shop.status = 503
+    for _ in range(2):
+        minutes(host, 10, every=5)
+        owner.post("checks", name="shop", url=SHOP, slow_seconds=4)
+    assert len(phone.requests) == 1
+
+
+def test_a_repository_that_stays_unreadable_is_an_alert(host, owner, phone):
+    assert read(host, owner, repo="sample/site").startswith("unknown")
+    minutes(host, 36 * 60, every=360)
+    assert phone.titles() == ["I can't read Sample"]
+
+
 def test_a_page_is_judged_by_status_text_and_speed(host, owner, phone):
     host.internet.pages |= {
         SHOP: Page(
@@ -142,7 +169,8 @@ def test_commits_are_read_from_github_and_a_limit_is_not_mistaken_for_health(hos
     )
 
     for page.status, page.body, says in (
-        (403, "", "unknown: GitHub answered 403"),
+        (403, "API rate limit exceeded", "unknown: GitHub answered 403"),
+        (403, "", "yellow: GitHub refused"),
         (200, "<html>", "unknown"),
         (404, "", "yellow: GitHub does not show it"),
         (409, "", "green: the repository is empty"),

@@ -20,8 +20,13 @@ from may_schema import times
 def test_a_date_is_read_as_people_spell_it(typed):
     assert times.parse_date(typed) == date(2027, 2, 15)
     assert times.parse_moment(typed) == datetime.combine(date(2027, 2, 15), time(9))
-    for clock in (" 7:30pm", " at 19:30", ", 7:30 PM", "T19:30:00"):
+    for clock in (" 7:30pm", " at 19:30", ", 7:30 PM", "T19:30:00", " 19.30"):
         assert times.parse_moment(typed.strip() + clock) == datetime.combine(date(2027, 2, 15), time(19, 30))
+
+
+def test_a_weekend_and_a_bare_hour_are_understood():
+    assert times.parse_cron("0 9 * * SAT-SUN") == "0 9 * * SAT-7"
+    assert times.parse_moment("2027-02-15 at 9").hour == 9
 
 
 def test_an_offset_is_kept_and_noon_is_not_midnight():

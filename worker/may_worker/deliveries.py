@@ -41,9 +41,17 @@ def push(
     *,
     link: str | None = None,
     message_key: str | None = None,
+    topic: str | None = None,
 ) -> Statement:
     """A tap opens `link`, or else the message. Does nothing if `key` has been used."""
-    return _queries("push", key=key, title=title, body=body, level=level, link=link, message_key=message_key)
+    return _queries(
+        "push", key=key, title=title, body=body, level=level, link=link, message_key=message_key, topic=topic
+    )
+
+
+def outdate(topic: str) -> Statement:
+    """Drops what has not gone out yet, so that old news never arrives after new."""
+    return _queries("outdate", topic=topic)
 
 
 def mail_instead(delivery: Row) -> Statement:

@@ -22,14 +22,17 @@ WHERE key = :key AND EXISTS (SELECT 1 FROM push_subscriptions) AND EXISTS (
 );
 
 -- name: push
-INSERT INTO deliveries (key, channel, message_id, title, body, link, level)
-SELECT 'push:' || :key, 'push', (SELECT id FROM messages WHERE key = :message_key), :title, :body, :link, :level
+INSERT INTO deliveries (key, channel, message_id, title, body, link, level, topic)
+SELECT 'push:' || :key, 'push', (SELECT id FROM messages WHERE key = :message_key), :title, :body, :link, :level, :topic
 WHERE :level != 'normal' OR EXISTS (SELECT 1 FROM push_subscriptions)
 ON CONFLICT (key) DO NOTHING;
 
+-- name: outdate
+UPDATE deliveries SET status = 'dropped' WHERE status IN ('pending', 'failed') AND topic = :topic;
+
 -- name: mail_instead
-INSERT INTO deliveries (key, channel, title, body)
-SELECT 'mail:' || key, 'mail', title, body FROM deliveries
+INSERT INTO deliveries (key, channel, title, body, topic)
+SELECT 'mail:' || key, 'mail', title, body, topic FROM deliveries
 WHERE id = :id AND level != 'normal' AND EXISTS (
   SELECT 1 FROM settings
   WHERE name = 'home' AND json_extract(value, '$.mail.address') != '' AND json_array_length(value, '$.mail.owner_addresses')
@@ -48,4 +51,4 @@ RETURNING *;
 UPDATE deliveries SET status = 'sent', sent_at = :now, sent_id = :sent_id, error = NULL WHERE id = :id;
 
 -- name: failed
-UPDATE deliveries SET status = :status, not_before = :not_before, error = :error WHERE id = :id;
+UPDATE deliveries SET status = :status, not_before = :not_before, error = :error WHERE id = :id AND status = 'pending';

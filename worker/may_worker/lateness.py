@@ -17,16 +17,24 @@ _queries = Queries(__file__)
 
 async def raise_absence(edge: Edge) -> None:
     """Once per absence, and only if the owner is kept waiting: a sleeping computer is no alarm."""
-    absence = await edge.row(_queries("unannounced_absence", before=edge.now - _ALARM_AFTER_MS))
-    if absence is None:
+    before = edge.now - _ALARM_AFTER_MS
+    _, absences = await edge.batch(
+        _queries("outdate_absence"), _queries("unannounced_absence", before=before)
+    )
+    if not absences:
         return
+    (absence,) = absences
     seen = (
         f"was last seen {ago((edge.now - absence['seen']) / 1000)}" if absence["seen"] else "was never seen"
     )
     text = f"My computer {seen}. Wake it, and check that may-runner is running. Nothing is lost meanwhile."
     # A mail has had a mail in return already.
     alarm = news.News(
-        "alert", "Your message is waiting", text, "normal" if absence["is_mail"] else "important"
+        "alert",
+        "Your message is waiting",
+        text,
+        "normal" if absence["is_mail"] else "important",
+        topic="absence",
     )
     with contextlib.suppress(Conflict):
         await edge.batch(*news.announce(edge, absence["key"], alarm))

@@ -32,3 +32,8 @@ WITH absence AS (
 SELECT seen, key, is_mail FROM absence, waiting
 WHERE seen <= :before AND NOT EXISTS (SELECT 1 FROM messages WHERE messages.key = absence.key)
 ORDER BY is_mail LIMIT 1;
+
+-- name: outdate_absence
+-- The runner has been seen since.
+UPDATE deliveries SET status = 'dropped'
+WHERE status = 'pending' AND topic = 'absence' AND key NOT LIKE '%absence:' || (SELECT last_seen_at FROM runner);

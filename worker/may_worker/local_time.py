@@ -25,12 +25,12 @@ class LocalTime:
     def at(self, ms: int) -> datetime:
         return to_datetime(ms).astimezone(ZoneInfo(self.zone(ms)))
 
-    def instant(self, moment: datetime) -> int:
+    def instant(self, moment: datetime, now: int) -> int:
         """When the owner's clock shows `moment`, unless that has an offset of its own."""
         if moment.tzinfo:
             return to_ms(moment)
         at_home = to_ms(moment.replace(tzinfo=ZoneInfo(self.home)))
-        if self.trip is None:
+        if self.trip is None or to_ms(self.trip.until) <= now:
             return at_home
         abroad = to_ms(moment.replace(tzinfo=ZoneInfo(self.trip.timezone)))
         if not covers(self.trip, abroad) and not covers(self.trip, at_home):
@@ -39,7 +39,7 @@ class LocalTime:
         return min(max(abroad, to_ms(self.trip.start)), to_ms(self.trip.until))
 
     def future(self, field: str, moment: datetime, now: int) -> int:
-        if (ms := self.instant(moment)) <= now:
+        if (ms := self.instant(moment, now)) <= now:
             text = f"{field}: That has passed. It is now {self.at(now):%A %Y-%m-%d %H:%M}; give a later time."
             raise Refusal(422, "invalid", text)
         return ms
@@ -48,7 +48,7 @@ class LocalTime:
         today = datetime.combine(self.at(after).date(), wanted)
         # The second is for the hour that comes twice when the clocks go back.
         candidates = (today, today.replace(fold=1), today + timedelta(1), today + timedelta(2))
-        return next(ms for ms in map(self.instant, candidates) if ms > after)
+        return next(ms for each in candidates if (ms := self.instant(each, after)) > after)
 
     def next_firing(self, cron: str, after: int) -> tuple[int, str | None]:
         """When, and for a cron line with fixed hours, what the owner's clock then shows."""
@@ -56,7 +56,7 @@ class LocalTime:
         if cron.split()[1].startswith("*"):
             return to_ms(next(firings)), None
         shown = (firing.replace(tzinfo=None) for firing in firings)
-        return next((ms, each.isoformat()) for each in shown if (ms := self.instant(each)) > after)
+        return next((ms, each.isoformat()) for each in shown if (ms := self.instant(each, after)) > after)
 
     def words(self, ms: int, now: int) -> str:
         moment = self.at(ms)

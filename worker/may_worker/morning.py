@@ -24,11 +24,12 @@ async def set_summaries(summaries: Summaries, edge: TheEdge) -> None:
     await edge.batch(settings.put("summaries", summaries.model_dump_json()))
 
 
-async def compose(
-    edge: Edge, current: settings.Settings, key: str, due: int, lateness: str
-) -> list[Statement]:
+async def compose(edge: Edge, current: settings.Settings, due: int, lateness: str) -> list[Statement]:
     days, today = current.preferences.morning_days, current.local.at(edge.now)
     if days and not {times.WEEKDAYS[current.local.at(ms).weekday()] for ms in (due, edge.now)} & set(days):
+        return []
+    key = f"morning:{current.local.at(due).date()}"
+    if await edge.row(_queries("already_sent", key=key)):  # Its time has been moved to later in the day.
         return []
     chase = await chasing.for_the_morning(edge)
     if not days:  # The brief is off, but nothing may wait unmentioned for ever.
@@ -60,6 +61,7 @@ async def compose(
         "\n\n".join(filter(None, parts)) + lateness,
         "important",
         untrusted=chase.untrusted or any(row["untrusted"] for row in reminders),
+        topic="morning",
     )
     return [*news.announce(edge, key, brief), *chase.statements]
 

@@ -20,6 +20,7 @@ class News:
     level: deliveries.Level
     link: str | None = None
     untrusted: bool = False
+    topic: str | None = None
 
 
 def announce(edge: Edge, key: str, news: News) -> list[Statement]:
@@ -28,5 +29,8 @@ def announce(edge: Edge, key: str, news: News) -> list[Statement]:
     return [
         messages.open_thread(edge, MAIN_THREAD),
         messages.add(edge, key, MAIN_THREAD, news.kind, content, untrusted=news.untrusted),
-        deliveries.push(key, news.title, news.text, news.level, link=news.link, message_key=key),
+        *([deliveries.outdate(news.topic)] if news.topic else []),
+        deliveries.push(
+            key, news.title, news.text, news.level, link=news.link, message_key=key, topic=news.topic
+        ),
     ]

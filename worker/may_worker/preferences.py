@@ -10,7 +10,7 @@ from may_worker import alarm, plans, settings
 from may_worker.edge import DEVICES, Edge, to_datetime, to_ms
 from may_worker.errors import Refusal
 from may_worker.gate import RUNNER_ONLY, TheCaller, TheEdge, api_router
-from may_worker.local_time import LocalTime
+from may_worker.local_time import LocalTime, covers
 from may_worker.mail import address
 from may_worker.plans import Plan
 from may_worker.platform import Statement
@@ -59,12 +59,13 @@ async def plan_change(edge: Edge, asked: PreferencesChange) -> Plan:
     old = await settings.read(edge)
     fields = _changed_fields(asked, old, edge.now)
     new = replace(old, preferences=old.preferences.model_copy(update=fields))
+    in_place = "".join(_displaced(name, old, new, edge.now) for name in ("away", "trip") if name in fields)
     described = _describe(new.preferences, new.local, edge.now)
     words = dict.fromkeys(described[name.partition("_")[0]] for name in fields)
     patch = new.preferences.model_dump_json(include=set(fields))
     return Plan(
         "Set",
-        f"this: {'; '.join(words)}.",
+        f"this: {'; '.join(words)}.{in_place}",
         [settings.merge("preferences", patch), *await _retime(edge, old, new)],
     )
 
@@ -87,8 +88,22 @@ def _changed_fields(asked: PreferencesChange, old: Settings, now: int) -> dict[s
     return fields
 
 
+def _displaced(name: str, old: Settings, new: Settings, now: int) -> str:
+    """Only one absence and one trip are kept, so a later one must not quietly end the one under way."""
+    before, after = (getattr(each.preferences, name) for each in (old, new))
+    if not (before and after) or to_ms(before.until) <= now or before == after:
+        return ""
+    described = _describe(old.preferences, old.local, now)[name]
+    if covers(before, now) and after.start >= before.until:
+        raise Refusal(409, "under_way", f"{name}_from: You are {described}. Set the next one after that.")
+    return f" It replaces: {described}."
+
+
 def _span(name: str, start: datetime | None, until: datetime, local: LocalTime, now: int) -> Span:
-    start_ms, until_ms = local.instant(start) if start else now, local.future(f"{name}_until", until, now)
+    start_ms, until_ms = (
+        local.instant(start, now) if start else now,
+        local.future(f"{name}_until", until, now),
+    )
     if start_ms >= until_ms:
         raise Refusal(422, "invalid", f"{name}_from: It must come before {name}_until.")
     return Span(start=to_datetime(start_ms), until=to_datetime(until_ms))

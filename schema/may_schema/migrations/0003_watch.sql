@@ -70,6 +70,8 @@ ALTER TABLE deliveries ADD COLUMN title TEXT;
 ALTER TABLE deliveries ADD COLUMN body TEXT;
 ALTER TABLE deliveries ADD COLUMN link TEXT;
 ALTER TABLE deliveries ADD COLUMN level TEXT;
+-- Newer news on a topic takes the place of any that has not gone out.
+ALTER TABLE deliveries ADD COLUMN topic TEXT;
 -- 1 while quiet hours or an absence keep it back.
 ALTER TABLE deliveries ADD COLUMN held INTEGER NOT NULL DEFAULT 0;
 -- The devices that have it.

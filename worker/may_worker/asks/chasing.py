@@ -51,7 +51,9 @@ def _chase(edge: Edge, due: list[Row], not_due: int) -> Chase:
         "Waiting on others": [row for row in due if row["kind"] == "follow_up"],
     }
     text = "\n\n".join(f"{name}:\n{_listed(rows, edge.now)}" for name, rows in lists.items() if rows)
-    chased = _queries("chased", ids=[row["id"] for row in due], now=edge.now)
+    # Those that did not fit stay due, and come first next time.
+    named = [row["id"] for rows in lists.values() for row in rows[:_LINES_PER_LIST]]
+    chased = _queries("chased", ids=named, now=edge.now)
     return Chase(text, not_due, any(row["untrusted"] for row in due), [chased])
 
 

@@ -1,6 +1,6 @@
 -- name: awake
 SELECT id, kind, title, untrusted, created_at, chase_at, snoozed_until FROM asks
-WHERE answer IS NULL AND coalesce(snoozed_until, 0) <= :now ORDER BY id;
+WHERE answer IS NULL AND coalesce(snoozed_until, 0) <= :now ORDER BY chases, id;
 
 -- name: woken
 SELECT id, kind, title, untrusted, created_at, snoozed_until FROM asks

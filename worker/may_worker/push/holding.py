@@ -43,12 +43,10 @@ async def hold_or_release(edge: Edge) -> None:
 
 
 def _catch_up(held: list[Row]) -> Statement:
-    # Of a week's morning briefs, the latest will do.
-    latest = {row["body"] if row["title"] == "May" else row["title"]: row for row in held}.values()
     lines = [
         "• "
         + " ".join((row["body"] if row["title"] == "May" else f"{row['title']}: {row['body']}").split())[:200]
-        for row in sorted(latest, key=lambda row: (row["level"] == "normal", row["id"]))
+        for row in sorted(held, key=lambda row: (row["level"] == "normal", row["id"]))
     ]
     if (more := len(lines) - _LINES_IN_A_CATCH_UP) > 0:
         lines[-more:] = [f"And {more} more in the app."]

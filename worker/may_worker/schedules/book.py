@@ -1,7 +1,7 @@
 """Adding, listing, pausing and deleting schedules."""
 
 import json
-from datetime import datetime
+from datetime import datetime, time
 from typing import Literal
 
 from may_schema import times
@@ -84,7 +84,16 @@ async def plan_change(edge: Edge, change: ScheduleChange) -> Plan:
 
 def set_own(edge: Edge, local: LocalTime, kind: Literal["sentinel", "morning"], cron: str) -> Statement:
     next_at, next_local = local.next_firing(cron, edge.now)
-    return _queries("set_own", kind=kind, cron=cron, next_at=next_at, next_local=next_local)
+    midnight = local.next_time_of_day(time(), edge.now)
+    return _queries(
+        "set_own",
+        kind=kind,
+        cron=cron,
+        next_at=next_at,
+        next_local=next_local,
+        now=edge.now,
+        midnight=midnight,
+    )
 
 
 async def move_to(edge: Edge, local: LocalTime) -> Statement:
@@ -93,7 +102,7 @@ async def move_to(edge: Edge, local: LocalTime) -> Statement:
         {
             "id": row["id"],
             "old": row["next_at"],
-            "new": local.instant(datetime.fromisoformat(row["next_local"]))
+            "new": local.instant(datetime.fromisoformat(row["next_local"]), edge.now)
             if row["next_local"]
             else local.next_firing(row["cron"], edge.now)[0],
         }

@@ -22,9 +22,12 @@ UPDATE schedules SET paused = 1 WHERE id = :id;
 UPDATE schedules SET paused = 0, next_at = :next_at, next_local = :next_local WHERE id = :id AND paused;
 
 -- name: set_own
+-- If today's is still to come and its new time has passed, it comes now.
 INSERT INTO schedules (kind, cron, next_at, next_local) VALUES (:kind, :cron, :next_at, :next_local)
 ON CONFLICT (kind) WHERE kind IN ('sentinel', 'morning')
-DO UPDATE SET cron = :cron, next_at = :next_at, next_local = :next_local WHERE cron != :cron;
+DO UPDATE SET cron = :cron, next_local = :next_local,
+  next_at = iif(next_at < :midnight AND :next_at >= :midnight, :now, :next_at)
+WHERE cron != :cron;
 
 -- name: still_to_come
 SELECT * FROM schedules WHERE cron IS NOT NULL AND NOT paused AND next_at > :now;

@@ -1,7 +1,5 @@
 """Firing what is due. However many firings were missed, there is one, and it says that it is late."""
 
-import contextlib
-
 from may_schema.messages import MAIN_THREAD
 from may_worker import inbox, messages, morning, news, settings
 from may_worker.edge import DEVICES, MINUTE_MS, RUNNER, Edge
@@ -17,15 +15,18 @@ _queries = Queries(__file__)
 async def fire_due(edge: Edge) -> None:
     while edge.has_room and (due := await edge.row(_queries("next_due", now=edge.now))):
         current = await settings.read(edge)
-        key = f"schedule:{due['id']}:{due['next_at']}"
+        # With the time of firing, since a change of zone can bring a due time round again.
+        key = f"schedule:{due['id']}:{due['next_at']}:{edge.now}"
         if due["cron"]:
             next_at, next_local = current.local.next_firing(due["cron"], edge.now)
             advance = _queries("advance", id=due["id"], next_at=next_at, next_local=next_local)
         else:
             advance = _queries("delete", id=due["id"])
         effects = await _effects(edge, current, due, key)
-        with contextlib.suppress(Conflict):
+        try:
             await edge.batch(_queries("log_firing", now=edge.now, **due), *effects, advance)
+        except Conflict:  # Another tick is at it, and this one has other work.
+            return
         edge.ring(DEVICES, *([RUNNER] if due["kind"] == "routine" else []))
 
 
@@ -45,7 +46,7 @@ async def _effects(edge: Edge, current: settings.Settings, due: Row, key: str) -
         case "sentinel":
             return rounds.start(edge)
         case _:
-            return await morning.compose(edge, current, key, due["next_at"], lateness)
+            return await morning.compose(edge, current, due["next_at"], lateness)
 
 
 def _queue_routine(edge: Edge, due: Row, key: str) -> list[Statement]:

@@ -30,15 +30,15 @@ async def remove(check_id: RowId, edge: TheEdge, caller: TheCaller) -> Changed:
 
 async def plan_new(edge: Edge, new: NewCheck) -> Plan:
     existing = await edge.rows(_queries("owners_checks"))
-    replaced = [row["id"] for row in existing if row["name"].casefold() == new.name.casefold()]
+    replaced = [row for row in existing if row["name"].casefold() == new.name.casefold()]
     if len(existing) - len(replaced) >= _MAX_CHECKS:
         raise Refusal(409, "too_many", f"There are {_MAX_CHECKS} checks already. Remove one first.")
     in_place = ", in place of the old one" if replaced else ""
-    return Plan(
-        "Add",
-        f"the check “{new.name}”{in_place}: {_in_words(new)}.",
-        [*(_queries("delete", id=each) for each in replaced), _add(edge, new, new.kind)],
-    )
+    statements = [*(_queries("delete", id=row["id"]) for row in replaced), _add(edge, new, new.kind)]
+    if replaced and new.url and replaced[0]["url"] == new.url:  # An edit keeps its history and what was told.
+        spec = new.model_dump_json(exclude_none=True)
+        statements = [_queries("edit", id=replaced[0]["id"], name=new.name, spec=spec, now=edge.now)]
+    return Plan("Add", f"the check “{new.name}”{in_place}: {_in_words(new)}.", statements)
 
 
 async def plan_removal(edge: Edge, removal: CheckRemoval) -> Plan:

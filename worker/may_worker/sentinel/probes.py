@@ -117,15 +117,13 @@ async def _read_repo(edge: Edge, check: NewCheck) -> Reading:
     response = await _get(edge, f"{source('repo', check)}?per_page=5&since={since}", headers, _MAX_PAGE_BYTES)
     if response.status == 409:
         return Reading("green", "the repository is empty")
-    if response.status in (401, 404):
-        cause = (
-            "refused the token"
-            if response.status == 401
-            else "does not show it; if it is private, set a token"
-        )
-        return Reading("yellow", f"GitHub {cause}")
+    is_limited = response.status == 429 or (response.status == 403 and b"rate limit" in response.body.lower())
+    if response.status == 404:
+        return Reading("yellow", "GitHub does not show it; if it is private, set a token")
+    if response.status in (401, 403) and not is_limited:
+        return Reading("yellow", "GitHub refused the token")
     if response.status != 200:
-        limited = ", its rate limit" if response.status in (403, 429) else ""
+        limited = ", its rate limit" if is_limited else ""
         return Reading("unknown", f"GitHub answered {response.status}{limited}")
     try:
         subjects = {

@@ -69,7 +69,11 @@ def _record(edge: Edge, row: Row, check: NewCheck, reading: Reading) -> list[Sta
     # After a gap nothing is known of the time between, so a failure must be confirmed afresh.
     is_unbroken = row["read_at"] is not None and not is_stale(row, check, now)
     status_since = row["status_since"] if is_unbroken and health == row["status"] else now
-    trouble_since = (row["trouble_since"] if is_unbroken or row["told"] != "green" else None) or now
+    began = now - (check.runner_minutes or 0) * MINUTE_MS  # A runner has been gone a while when it turns red.
+    trouble_since = (row["trouble_since"] if is_unbroken or row["told"] != "green" else None) or began
+    if health == "unknown" and check.repo and now - trouble_since >= DAY_MS:
+        reading, health = Reading("yellow", reading.detail), "yellow"
+        status_since = row["status_since"] if row["status"] == health else now
     is_news = health not in (row["told"], "unknown")
     failing_for = now - (status_since if health == "red" else trouble_since)
     is_told = is_news and (
@@ -109,7 +113,12 @@ def _alert(edge: Edge, row: Row, reading: Reading, trouble_ms: int) -> list[Stat
         text = f"It was {was} for {lasting(trouble_ms / 1000)}. {text}"
     text += f" Read from {probes.source(kind, NewCheck.model_validate_json(row['spec']))}"
     alert = news.News(
-        "alert", title, text, "urgent" if reading.status == "red" else "important", link="health"
+        "alert",
+        title,
+        text,
+        "urgent" if reading.status == "red" else "important",
+        link="health",
+        topic=f"check:{row['id']}",
     )
     key = f"alert:{row['id']}:{row['read_at']}"
     return [
