@@ -1,14 +1,16 @@
 # Every target installs what it needs, into ignored folders of this checkout.
-export PATH := $(CURDIR)/.tools/node/bin:$(PATH)
+export PATH := $(CURDIR)/.tools/node/bin:$(CURDIR)/.tools/actionlint/bin:$(PATH)
 export WRANGLER_SEND_METRICS := false
 export CLOUDFLARE_CF_FETCH_ENABLED := false
 
 UV := $(shell command -v uv || echo .tools/uv/bin/uv)
 BIN := .venv/bin
 WASM := --python-version 3.14 --python-platform wasm32-pyemscripten_2026_0 --only-binary :all:
-EDGE_SOURCES := wrangler.toml $(shell find worker schema -name '*.py' -o -name '*.sql')
+EDGE_SOURCES := wrangler.toml requirements/edge.txt \
+	$(shell find worker schema runner/may_runner/deploy -type f -not -name '*.pyc')
+STAGED := .build/home/system/deploy
 
-.PHONY: run test quick bench lint format lock test-tools
+.PHONY: run test test-cloudflare quick bench lint format lock test-tools
 .DELETE_ON_ERROR:
 
 run: .venv/.runtime ## Start May. ARGS="--port 9000" goes to `may-runner up`.
@@ -17,6 +19,9 @@ run: .venv/.runtime ## Start May. ARGS="--port 9000" goes to `may-runner up`.
 test: lint .build/bundle ## Every check, on both hosts.
 	$(BIN)/pytest -n 2 $(ARGS)
 
+test-cloudflare: .build/bundle ## The contract suite on Cloudflare's own runtime. Needs the internet.
+	$(BIN)/pytest tests/contract -m "workerd and not loader" --pywrangler --timeout 900 $(ARGS)
+
 quick: .venv/.dev ## The inner loop: no workerd, Claude CLI or browser.
 	$(BIN)/ruff check .
 	$(BIN)/pytest -q -m "not workerd and not slow" $(ARGS)
@@ -24,11 +29,12 @@ quick: .venv/.dev ## The inner loop: no workerd, Claude CLI or browser.
 bench: .venv/.dev ## The figures in docs/performance.md.
 	$(BIN)/python tests/bench.py
 
-lint: .venv/.dev node_modules/.installed
+lint: .venv/.dev node_modules/.installed | test-tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+	PATH="$(PATH)" actionlint .github/workflows/*.yml
 	node_modules/.bin/biome ci --colors=off
 	node_modules/.bin/tsc -p tsconfig.json
 	node_modules/.bin/tsc -p tsconfig.sw.json
@@ -66,15 +72,10 @@ node_modules/.installed: package.json package-lock.json | test-tools
 	PATH="$(PATH)" npm ci --silent
 	@touch $@
 
-python_modules/.installed: requirements/edge.txt | .venv/.runtime
-	rm -rf python_modules
-	$(UV) pip install -q --python .venv --target python_modules $(WASM) -r requirements/edge.txt
-	@touch $@
-
-# What `wrangler deploy` would upload, and a local D1 that wrangler itself has migrated.
-.build/bundle: $(EDGE_SOURCES) python_modules/.installed node_modules/.installed | .venv/.dev
-	rm -rf .build python_modules/may_schema
-	mkdir -p .build python_modules/may_schema
-	cp schema/may_schema/*.py python_modules/may_schema/
-	node_modules/.bin/wrangler d1 migrations apply DB --local --persist-to .build/state </dev/null >.build/wrangler.log
-	node_modules/.bin/wrangler deploy --dry-run --outdir $@ >>.build/wrangler.log
+# What `may-runner deploy` would upload, and a local D1 that wrangler itself has migrated.
+.build/bundle: $(EDGE_SOURCES) node_modules/.installed | .venv/.dev
+	rm -rf $@ .build/state
+	MAY_HOME=.build/home MAY_WRANGLER="$(CURDIR)/node_modules/.bin/wrangler" $(BIN)/may-runner deploy --dry-run </dev/null
+	node_modules/.bin/wrangler d1 migrations apply DB --local --persist-to .build/state \
+		--config $(STAGED)/wrangler.toml </dev/null >.build/wrangler.log
+	cp -R $(STAGED)/bundle $@

@@ -6,6 +6,7 @@ from rig.hosts import Embedded, Workerd
 from rig.internet import Phone
 from rig.may import May
 from rig.model import ScriptedModel
+from rig.pywrangler import Pywrangler
 
 
 def _running(host):
@@ -20,8 +21,9 @@ def embedded(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def workerd(tmp_path_factory):
-    yield from _running(Workerd(tmp_path_factory.mktemp("workerd")))
+def workerd(tmp_path_factory, pytestconfig):
+    kind = Pywrangler if pytestconfig.getoption("pywrangler") else Workerd
+    yield from _running(kind(tmp_path_factory.mktemp("workerd")))
 
 
 @pytest.fixture
@@ -95,6 +97,10 @@ def may(host, newcomer):
     """The command, with a home that uses `host`. Its runner is not started."""
     newcomer.create_home(host.url)
     return newcomer
+
+
+def pytest_addoption(parser):
+    parser.addoption("--pywrangler", action="store_true", help="Run workerd through `pywrangler dev`.")
 
 
 def pytest_generate_tests(metafunc):

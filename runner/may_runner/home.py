@@ -5,14 +5,17 @@ import os
 import shlex
 import shutil
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
+from may_runner.disk import write_atomically
 from may_runner.errors import MayError
-from may_runner.settings import Settings, read_settings
+from may_runner.settings import Settings
+from may_runner.settings_file import read_settings, with_values
 from may_schema.mail import MailSettings
 from may_schema.preferences import HomeSettings
 
-_DEFAULT_ROOT = "~/May"
+DEFAULT_ROOT = "~/May"
 _TRIAL_ADDRESS = "may@localhost"
 # No setting opens these to a run.
 _CREDENTIAL_FOLDERS = (
@@ -23,7 +26,7 @@ _log = logging.getLogger(__name__)
 
 
 def home_root() -> Path:
-    return Path(os.environ.get("MAY_HOME") or _DEFAULT_ROOT).expanduser().resolve()
+    return Path(os.environ.get("MAY_HOME") or DEFAULT_ROOT).expanduser().resolve()
 
 
 class Home:
@@ -33,6 +36,7 @@ class Home:
         self.secrets = root / "secrets"
         self.runner_token_file = self.secrets / "runner-token"
         self.api_key_file = self.secrets / "anthropic-api-key"
+        self.login_token_file = self.secrets / "claude-token"
         self.smtp_password_file = self.secrets / "smtp-password"
         if not self.settings_file.exists():
             raise MayError(f"There is no home at {root}. Create it with `{command('init')}`.")
@@ -44,6 +48,12 @@ class Home:
         self.work = self.system / "work"
         self.runner_state = self.system / "runner"
         self.edge_state = self.system / "edge"
+        self.started_file = self.runner_state / "started"
+        self.take_over_file = self.runner_state / "take-over"
+        """While it exists, the runner's next start replaces any other home on its edge."""
+        self.deploy_folder = self.system / "deploy"
+        self.node_folder = self.system / "node"
+        self.archive = self.system / "archive"
         self.maildir = self.system / "maildir"
         self.sentinel_file = self.system / "broker/results/sentinel-latest.json"
         self.edge_url_file = self.edge_state / "url"
@@ -61,6 +71,11 @@ class Home:
         else:
             self.settings, self.settings_fault = settings, None
 
+    def save_settings(self, **tables: Mapping[str, object]) -> None:
+        """Changes these keys in may.toml, and leaves the rest of it as the owner wrote it."""
+        write_atomically(self.settings_file, with_values(self.settings_file.read_text("utf-8-sig"), tables))
+        self.settings = read_settings(self.settings_file)
+
     def _path(self, typed: str) -> Path:
         return (self.root / os.path.expanduser(typed)).resolve()  # noqa: PTH111 - keeps an unknown ~user as text
 
@@ -69,8 +84,13 @@ class Home:
         return [self._path(typed) for typed in self.settings.folders.read]
 
     @property
+    def backups(self) -> Path:
+        return self._path(self.settings.backup.folder)
+
+    @property
     def closed_paths(self) -> list[Path]:
         own = [self.secrets, self.settings_file, self.runner_state, self.edge_state, self.maildir]
+        own += [self.root / "backups", self.archive]
         config = [Path(value)] if (value := os.environ.get("CLAUDE_CONFIG_DIR")) else []
         return [
             path.resolve() for path in (*own, *config, *(Path.home() / name for name in _CREDENTIAL_FOLDERS))
@@ -128,7 +148,7 @@ def command(arguments: str) -> str:
     on_path = shutil.which("may-runner")
     is_on_path = on_path is not None and Path(on_path).resolve() == installed.resolve()
     program = "may-runner" if is_on_path or not installed.exists() else shlex.quote(str(installed))
-    is_default_home = home_root() == Path(_DEFAULT_ROOT).expanduser().resolve()
+    is_default_home = home_root() == Path(DEFAULT_ROOT).expanduser().resolve()
     return (
         "" if is_default_home else f"MAY_HOME={shlex.quote(str(home_root()))} "
     ) + f"{program} {arguments}"

@@ -1,23 +1,19 @@
 """may.toml. Every key has a default, so the file holds only what differs."""
 
-import difflib
 import re
-import tomllib
-from pathlib import Path
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator
-from pydantic_core import ErrorDetails
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator
 
-from may_runner.errors import MayError
 from may_schema import mail_headers, times
 from may_schema.fields import parse_url
 
 LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
 
 _Dollars = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+_Megabytes = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 _Count = Annotated[int, Field(ge=1)]
 _Slots = Annotated[int, Field(ge=1, le=4)]
 
@@ -25,9 +21,15 @@ _Slots = Annotated[int, Field(ge=1, le=4)]
 def _address(typed: str) -> str:
     """Also as it is copied from a mail client: Sam <sam@example.com>."""
     found = mail_headers.addresses(typed)
-    if len(found) != 1 or not re.fullmatch(r"[^@\s]+@[^@\s]+", found[0]):
+    if len(found) != 1 or not re.fullmatch(r"[^@\s-][^@\s]*@[^@\s-][^@\s]*", found[0]):
         raise ValueError(f'"{typed}" is not a mail address. Write one like "sam@example.com"')
     return found[0]
+
+
+def _worker_name(typed: str) -> str:
+    if not re.fullmatch(r"[a-z0-9]([a-z0-9-]{0,50}[a-z0-9])?", typed.lower()):
+        raise ValueError('Use up to 52 letters, digits and hyphens, like "may-shop"')
+    return typed.lower()
 
 
 _Address = Annotated[str, AfterValidator(_address)]
@@ -40,6 +42,7 @@ class _Table(BaseModel):
 
 class Owner(_Table):
     name: str = ""
+    business: str = ""
     email: _AddressOrEmpty = ""
     other_emails: list[_Address] = []
     timezone: times.Zone = "UTC"
@@ -62,6 +65,23 @@ class Edge(_Table):
         if url and not (is_safe and parts.hostname and parts.port != 0):
             raise ValueError('Write an https address, like "https://may.example.workers.dev"')
         return parts.geturl().rstrip("/")
+
+
+class Cloudflare(_Table):
+    """Written by `deploy`, and its proof that these are this home's to change."""
+
+    account_id: str = ""
+    name: Annotated[str, AfterValidator(_worker_name)] = "may"
+    database_id: str = ""
+    files_id: str = ""
+
+
+class Backup(_Table):
+    folder: Annotated[str, Field(min_length=1)] = "backups"
+    keep: _Count = 7
+    database_mb: _Megabytes = 150
+    """A restore holds three copies for a moment, and the free plan's database may be 500 MB."""
+    files_mb: _Megabytes = 700
 
 
 class Claude(_Table):
@@ -153,6 +173,8 @@ class Paths(_Table):
 class Settings(_Table):
     owner: Owner = Owner()
     edge: Edge = Edge()
+    cloudflare: Cloudflare = Cloudflare()
+    backup: Backup = Backup()
     claude: Claude = Claude()
     triage: Triage = Triage()
     execution: Execution = Execution()
@@ -164,29 +186,3 @@ class Settings(_Table):
     budget: Budget = Budget()
     folders: Folders = Folders()
     paths: Paths = Paths()
-
-
-def read_settings(path: Path) -> Settings:
-    try:
-        return Settings.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
-    except UnicodeDecodeError:
-        raise MayError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        hint = 'Lines look like name = "text" or number = 5, with straight quotes.'
-        raise MayError(f"{path}: {error}. {hint}") from None
-    except ValidationError as error:
-        raise MayError(f"{path}: {explain(error)}") from None
-
-
-def explain(error: ValidationError) -> str:
-    return " ".join(_explain_one(fault, error.title == Settings.__name__) for fault in error.errors())
-
-
-def _explain_one(fault: ErrorDetails, is_settings: bool) -> str:
-    key = ".".join(map(str, fault["loc"]))
-    if fault["type"] != "extra_forbidden" or not is_settings:
-        return f"{key}{': ' if key else ''}{fault['msg'].removeprefix('Value error, ')}."
-    tables = Settings().model_dump()
-    known = [*tables, *(f"{table}.{name}" for table, values in tables.items() for name in values)]
-    (nearest,) = difflib.get_close_matches(key.lower(), known, n=1, cutoff=0)
-    return f"{key} is not a setting. Did you mean {nearest}?"

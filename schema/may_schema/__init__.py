@@ -3,5 +3,7 @@
 VERSION = "0.1.0"
 PROTOCOL = 1
 """Raised when an edge and a runner of different releases can no longer work together."""
+RELEASE_HEADER = "x-may-release"
+"""On every answer of the edge: its version, a space and its protocol. This never changes."""
 
 __all__: list[str] = []

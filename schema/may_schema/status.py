@@ -41,22 +41,35 @@ class Queue(BaseModel):
     parked: int
 
 
+class MailProof(BaseModel):
+    """What DKIM made of the latest mail in the owner's name that came without the private address."""
+
+    received: AwareDatetime
+    why_unproven: str | None
+
+
 class MailStatus(BaseModel):
     address: str | None
     private_address: str | None
     """With the secret that proves a mail to be the owner's."""
     unread: int
     unsent: int
+    proof: MailProof | None
 
 
 class PushStatus(BaseModel):
     devices: int
     error: str | None
+    reached_at: AwareDatetime | None
 
 
 class Status(BaseModel):
     host: Host
     version: str
+    now: AwareDatetime
+    configured_at: AwareDatetime | None
+    """When a runner first sent its settings."""
+    cron_at: AwareDatetime | None
     runner: Presence
     queue: Queue
     trouble: str | None

@@ -20,3 +20,7 @@ def ago(seconds: float) -> str:
 
 def unread_parts(problems: list[str]) -> str:
     return f"I couldn't read all of this mail: {'; '.join(problems)}. The original is kept."
+
+
+def megabytes(size: float) -> str:
+    return f"{size / 1e6:,.0f} MB" if size >= 10e6 else f"{max(size / 1e6, 0.1 if size else 0):.1f} MB"

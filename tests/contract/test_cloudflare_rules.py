@@ -12,6 +12,7 @@ from may_worker.platform import Statement
 
 
 @pytest.mark.workerd
+@pytest.mark.loader
 @pytest.mark.parametrize(
     ("source", "verdict"),
     [

@@ -184,3 +184,8 @@ def test_twenty_megabytes_pass_through_without_entering_pythons_heap(host, owner
     if host.name == "cloudflare":
         print(heap := host.control("heap") / 2**20, "MiB")
         assert heap < 64
+
+
+def test_a_mail_that_is_not_read_yet_makes_no_thread_to_list(host, owner, private):
+    host.deliver(write(to=private), OWNER, private)
+    assert owner.get("threads") == {"threads": []}

@@ -140,7 +140,7 @@ def test_a_sleeping_computer_is_an_alarm_only_once_a_message_waits_and_once_per_
 
 
 def test_the_runner_is_told_how_long_the_cron_has_been_silent(host, phone, runner):
-    host.sql("UPDATE settings SET value = CAST(value AS INTEGER) - 3600000 WHERE name = 'cron_at'")
+    host.sql("UPDATE settings SET value = CAST(value AS INTEGER) - 3600000 WHERE name GLOB 'c*_at'")
     assert ok(runner.poll())["cron_silent_seconds"] >= 3600
     host.cron()
     wait_for(lambda: ok(runner.poll())["cron_silent_seconds"] < 60)

@@ -93,3 +93,11 @@ def test_a_message_that_is_too_long_or_refused_is_not_lost(app):
     expect(app.locator(".unsent")).to_contain_text("Not sent. Sample refusal.")
     app.get_by_role("button", name="Edit").click()
     expect(box).to_have_value("Refused words")
+
+
+def test_a_scanned_code_is_filled_in_and_leaves_the_address_bar(page, host):
+    page.goto(f"{host.url}/#code={(code := host.new_code())}")
+    expect(page.get_by_label("Pairing code")).to_have_value(code)
+    assert page.url == f"{host.url}/"
+    page.get_by_role("button", name="Pair this device").click()
+    expect(page.locator("#chat")).to_be_visible()

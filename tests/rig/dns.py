@@ -1,4 +1,4 @@
-"""A DNS server on loopback that publishes one DKIM key, and the signing that goes with it."""
+"""A DNS server on loopback that publishes one DKIM key and any MX records, and the signing that goes with it."""
 
 import base64
 import contextlib
@@ -9,6 +9,7 @@ import threading
 import dkim
 import dns.message
 import dns.rcode
+import dns.rdatatype
 import dns.rrset
 from cryptography.hazmat.primitives import serialization as formats
 from cryptography.hazmat.primitives.asymmetric import rsa
@@ -34,6 +35,7 @@ def sign(
 class KeyServer:
     def __init__(self):
         self.is_down = False
+        self.mail_servers = []
         self._socket = socket.socket(type=socket.SOCK_DGRAM)
         self._socket.bind(("127.0.0.1", 0))
         self.address = f"127.0.0.1:{self._socket.getsockname()[1]}"
@@ -47,6 +49,10 @@ class KeyServer:
 
     def _answer(self, query):
         response, name = dns.message.make_response(query), query.question[0].name
+        if not self.is_down and query.question[0].rdtype == dns.rdatatype.MX:
+            for server in self.mail_servers:
+                response.answer.append(dns.rrset.from_text(name, 60, "IN", "MX", f"10 {server}."))
+            return response
         if self.is_down or name[0] != SELECTOR.encode():
             response.set_rcode(dns.rcode.SERVFAIL if self.is_down else dns.rcode.NXDOMAIN)
             return response

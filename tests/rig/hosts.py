@@ -18,9 +18,12 @@ from websockets.sync.client import connect
 from may_runner.mail.mime import joined_headers
 from rig.internet import Internet
 from rig.mail import SentMail
-from rig.support import PROJECT, free_port, kill_tree, wait_for
+from rig.support import NODE, PROJECT, free_port, kill_tree, wait_for
 
 RUNNER_TOKEN = "sample-runner-token"
+TOKEN_HASH = hashlib.sha256(RUNNER_TOKEN.encode()).hexdigest()
+BUNDLE = PROJECT / ".build/bundle"
+CONTROLS = [PROJECT / "tests/rig/workerd/controlled.py", PROJECT / "tests/rig/encrypt.py"]
 ANYTHING_DUE = """
     SELECT 1 FROM deliveries WHERE status = 'pending' AND not_before <= {now}
     UNION ALL SELECT 1 FROM schedules WHERE NOT paused AND next_at <= {now}
@@ -30,6 +33,8 @@ ANYTHING_DUE = """
 
 
 class Host:
+    seconds_to_start = 90
+
     def __init__(self, folder):
         self.folder = folder
         self.port = free_port()
@@ -46,18 +51,20 @@ class Host:
             base_url=self.url, headers=headers, timeout=60, trust_env=False, verify=False, limits=limits
         )
 
+    def environment(self):
+        return {"PATH": os.environ["PATH"], "HOME": str(self.folder), "WRANGLER_SEND_METRICS": "false"}
+
     def start(self):
-        environment = {"PATH": os.environ["PATH"], "HOME": str(self.folder), "WRANGLER_SEND_METRICS": "false"}
         with (self.folder / "host.log").open("ab") as log:
             self.process = subprocess.Popen(
-                [*self.command(), str(self.internet.server_port)],
+                self.command(),
                 stdin=subprocess.PIPE,
                 stdout=log,
                 stderr=log,
-                env=environment,
+                env=self.environment(),
                 cwd=self.folder,
             )
-        wait_for(self._is_up, seconds=90, every=0.1)
+        wait_for(self._is_up, seconds=self.seconds_to_start, every=0.1)
 
     def _is_up(self):
         assert self.process.poll() is None, self.log()
@@ -151,7 +158,8 @@ class Embedded(Host):
         self._maildir = mailbox.Maildir(folder / "system/maildir")
 
     def command(self):
-        return [sys.executable, PROJECT / "tests/rig/embedded_host.py", self.folder, str(self.port)]
+        ports = (str(self.port), str(self.internet.server_port))
+        return [sys.executable, PROJECT / "tests/rig/embedded_host.py", self.folder, *ports]
 
     def hibernate(self):
         """This host never sleeps."""
@@ -185,17 +193,20 @@ class Workerd(Host):
 
     def __init__(self, folder):
         super().__init__(folder)
-        bundle = PROJECT / ".build/bundle"
-        assert bundle.is_dir(), "Run `make .build/bundle` first, or `make test`."
-        with zipfile.ZipFile(folder / "bundle.zip", "w") as archive:
-            for path in bundle.rglob("*"):
-                archive.write(path, path.relative_to(bundle))
+        assert BUNDLE.is_dir(), "Run `make .build/bundle` first, or `make test`."
         shutil.copytree(PROJECT / ".build/state", folder / "state")
+        self.add_worker()
+
+    def add_worker(self):
+        with zipfile.ZipFile(self.folder / "bundle.zip", "w") as archive:
+            for path in BUNDLE.rglob("*"):
+                archive.write(path, path.relative_to(BUNDLE))
+            for path in CONTROLS:
+                archive.write(path, path.name)
 
     def command(self):
-        node = shutil.which("node", path=f"{PROJECT}/.tools/node/bin:{os.environ['PATH']}")
-        token_hash = hashlib.sha256(RUNNER_TOKEN.encode()).hexdigest()
-        return [node, PROJECT / "tests/rig/workerd/serve.mjs", self.folder, str(self.port), token_hash]
+        serve = PROJECT / "tests/rig/workerd/serve.mjs"
+        return [NODE, serve, self.folder, str(self.port), TOKEN_HASH, str(self.internet.server_port)]
 
     def hibernate(self):
         before = self.log().count("hibernated")

@@ -22,9 +22,12 @@ class May:
         self.user_folder.mkdir()
         self.home = self.user_folder / "May"
         self.brain = self.home / "brain"
+        self.programs = folder / "programs"
+        self.programs.mkdir()
+        self.program = PROGRAM
         self.environment = {
             "HOME": str(self.user_folder),
-            "PATH": "/usr/bin:/bin",
+            "PATH": f"{self.programs}:/usr/bin:/bin",
             "ANTHROPIC_API_KEY": "test-key",
             "ANTHROPIC_BASE_URL": model.url,
         }
@@ -33,7 +36,7 @@ class May:
         self._started = []
 
     def create_home(self, edge_url=""):
-        starter.create_home(self.home, starter.describe_owner("Sample Owner", "", "America/Chicago"))
+        starter.create_home(self.home, owner={"name": "Sample Owner", "timezone": "America/Chicago"})
         (self.home / "secrets/runner-token").write_text(RUNNER_TOKEN)
         self.configure(edge={"url": edge_url})
 
@@ -45,7 +48,8 @@ class May:
 
     def command(self, *arguments, stdin=""):
         return subprocess.run(
-            [PROGRAM, *arguments],
+            [self.program, *arguments],
+            cwd=self.user_folder,
             env=self.environment,
             input=stdin,
             capture_output=True,
@@ -53,16 +57,25 @@ class May:
             timeout=90,
         )
 
+    def ok(self, *arguments, stdin=""):
+        done = self.command(*arguments, stdin=stdin)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    def refusal(self, *arguments, stdin=""):
+        done = self.command(*arguments, stdin=stdin)
+        assert done.returncode == 1 and "Traceback" not in done.stderr, done.stdout + done.stderr
+        return done.stderr
+
     def json(self, *arguments):
-        done = self.command(*arguments, "--json")
-        assert done.returncode == 0, done.stderr
-        return json.loads(done.stdout)
+        return json.loads(self.ok(*arguments, "--json"))
 
     def start(self, *arguments, until="May is listening"):
         before = self.output().count(until)
         with self._output.open("a") as output:
             self.process = subprocess.Popen(
-                [PROGRAM, *(arguments or ["run"])],
+                [self.program, *(arguments or ["run"])],
+                cwd=self.user_folder,
                 env=self.environment,
                 stdin=subprocess.DEVNULL,
                 stdout=output,

@@ -1,4 +1,7 @@
 import contextlib
+import os
+import re
+import shutil
 import socket
 import time
 from pathlib import Path
@@ -6,6 +9,23 @@ from pathlib import Path
 import psutil
 
 PROJECT = Path(__file__).parents[2]
+NODE = shutil.which("node", path=f"{PROJECT}/.tools/node/bin:{os.environ['PATH']}")
+WRANGLER = PROJECT / "node_modules/.bin/wrangler"
+STAGED = PROJECT / ".build/home/system/deploy"
+
+
+def installers_environment():
+    """What uv and npm need to find this computer's package sources and caches, and nothing else of it."""
+    wanted = re.compile(
+        r"UV_.*|NPM_CONFIG_.*|(HTTPS?|NO)_PROXY|SSL_CERT_.*|NODE_EXTRA_CA_CERTS", re.IGNORECASE
+    )
+    user = Path.home()
+    defaults = {
+        "UV_CACHE_DIR": str(user / ".cache/uv"),
+        "NPM_CONFIG_CACHE": str(user / ".npm"),
+        "NPM_CONFIG_USERCONFIG": str(user / ".npmrc"),
+    }
+    return defaults | {name: value for name, value in os.environ.items() if wanted.fullmatch(name)}
 
 
 def wait_for(probe, seconds=30, every=0.05):

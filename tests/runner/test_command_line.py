@@ -92,11 +92,7 @@ def test_ask_fails_with_the_reason_when_its_job_is_parked(may, model):
 
 
 def test_mistakes_get_a_sentence_and_no_traceback(host, newcomer):
-    def refusal(*arguments, stdin=""):
-        done = newcomer.command(*arguments, stdin=stdin)
-        assert done.returncode == 1 and "Traceback" not in done.stderr
-        return done.stderr
-
+    refusal = newcomer.refusal
     assert "may-runner init" in refusal("status")
     assert "America/Chicago" in refusal("init", "--yes", "--timezone", "Chicago")
     assert not newcomer.home.exists()

@@ -7,6 +7,7 @@ import pytest
 from rig.internet import Page
 from rig.mail import MAY, OWNER, write
 from rig.model import hang, say, steps, use
+from rig.stand_ins import put_on_path
 from rig.support import wait_for
 
 pytestmark = pytest.mark.slow
@@ -173,12 +174,14 @@ def test_the_desktop_is_told_once_of_a_silent_cron_and_of_a_dead_edge(host, may,
     shown = tmp_path / "shown"
     shown.touch()
     for name in ("notify-send", "osascript"):
-        (tmp_path / name).write_text(f'#!/bin/sh\necho "$@" >> {shown}\n')
-        (tmp_path / name).chmod(0o755)
-    may.environment["PATH"] = f"{tmp_path}:{may.environment['PATH']}"
+        put_on_path(may, name, f'echo "$@" >> {shown}')
     may.configure(sentinel={"patience_seconds": 1})
     may.start()
-    wait_for(lambda: host.sql("UPDATE settings SET value = 1 WHERE name = 'cron_at' RETURNING 1"))
+    wait_for(
+        lambda: host.sql(
+            "UPDATE settings SET value = 1 WHERE name IN ('cron_at', 'configured_at') RETURNING 1"
+        )
+    )
     wait_for(lambda: owner.send("/help") and "cron is silent" in shown.read_text(), every=0.5)
     host.kill()
     wait_for(lambda: "edge is not answering" in shown.read_text())

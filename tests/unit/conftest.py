@@ -8,5 +8,5 @@ from may_runner.setup import starter
 def home(tmp_path, monkeypatch):
     root = tmp_path.resolve() / "May"
     monkeypatch.setenv("HOME", str(root.parent))
-    starter.create_home(root, starter.describe_owner("Sample Owner", "", "UTC"))
+    starter.create_home(root, owner={"name": "Sample Owner"})
     return Home(root)

@@ -18,6 +18,13 @@ def test_a_file_saved_on_windows_reads_the_same(home):
     ("text", "says"),
     [
         ("[triage]\nmax_turn = 5", "Did you mean triage.max_turns?"),
+        ("# Mine\n\n[triage]\nslots = 1\nmax_turn = 5\n[owner]", "line 5: triage.max_turn "),
+        ('[owner]\nother_emails = [\n  "a@b.example",\n  "sam",\n]', "line 2: owner.other_emails.1"),
+        (
+            "[edge]\nport = 1\ndaily_usd = 5",
+            "line 3: edge.daily_usd is not a setting. Did you mean budget.daily",
+        ),
+        ("budget.daily_usd = 5\nbudget.reserve = 1", "line 2"),
         ("[Budget]\ndaily_usd = 5", "Did you mean budget?"),
         ('[budget]\ndaily_usd = "$5"', "budget.daily_usd: Input should be a valid number"),
         ("[budget]\ndaily_usd = nan", "budget.daily_usd"),

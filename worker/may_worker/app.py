@@ -25,11 +25,13 @@ from may_worker.platform import Platform
 from may_worker.push import subscriptions
 from may_worker.schedules import book as schedules
 from may_worker.sentinel import checks, report
+from may_worker.transfer import exporting, importing, trimming
 
 _FEATURES = (
     *(devices, inbox, messages, files, events, status, sockets),
     *(claims, results, changes, morning),
     *(asks, answering, preferences, schedules, checks, report, subscriptions),
+    *(exporting, importing, trimming),
 )
 
 

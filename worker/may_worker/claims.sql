@@ -67,7 +67,7 @@ WHERE messages.id = backlog.id AND taken_by IS NULL AND position <= :count AND t
 -- name: next_due
 SELECT
   (SELECT min(not_before) FROM jobs WHERE status = 'queued' AND not_before > :now) AS due,
-  (SELECT CAST(value AS INTEGER) FROM settings WHERE name = 'cron_at') AS cron_at,
+  (SELECT max(CAST(value AS INTEGER)) FROM settings WHERE name IN ('cron_at', 'configured_at')) AS cron_at,
   (
     SELECT CAST(value AS INTEGER) FROM settings
     WHERE name = 'round_at' AND NOT EXISTS (SELECT 1 FROM checks WHERE coalesce(read_at, 0) < CAST(value AS INTEGER))

@@ -26,6 +26,10 @@ _TYPES = {
     ".jpg": "image/jpeg",
     ".jpeg": "image/jpeg",
 }
+_GONE = (
+    "There is no such file. Mail from others is kept for 30 days, "
+    "and old files may have moved to system/archive on the computer."
+)
 
 router = api_router()
 _queries = Queries(__file__)
@@ -33,17 +37,29 @@ _queries = Queries(__file__)
 
 @router.put("/files/{file_id}")
 async def upload(file_id: FileId, name: FileName, request: Request, edge: TheEdge) -> File:
+    size = announced_size(request)
+    if size > limits.FILE_BYTES:
+        raise Refusal(413, "too_large", "The file is over 25 MB. Compress it or split it.")
+    # A repeat writes nothing: a file never changes, and KV has few writes a day.
+    return await find(edge, file_id) or await store(edge, File(id=file_id, name=name, size=size), request)
+
+
+def announced_size(request: Request) -> int:
     length = request.headers.get("content-length", "")
     if not length.isdecimal():
         raise Refusal(411, "no_length", "Send the file with a Content-Length header.")
-    if int(length) > limits.FILE_BYTES:
-        raise Refusal(413, "too_large", "The file is over 25 MB. Compress it or split it.")
-    if kept := await edge.row(_queries("find_file", id=file_id)):
-        return File(**kept)  # A repeat. A file never changes, and KV has few writes a day.
-    file = File(id=file_id, name=name, size=int(length))
-    await edge.platform.files.put(file_id, request.scope[BODY_STREAM])
+    return int(length)
+
+
+async def store(edge: Edge, file: File, request: Request) -> File:
+    await edge.platform.files.put(file.id, request.scope[BODY_STREAM])
     await edge.batch(add(edge, file))
     return file
+
+
+async def find(edge: Edge, file_id: str) -> File | None:
+    row = await edge.row(_queries("find_file", id=file_id))
+    return File(**row) if row else None
 
 
 def add(edge: Edge, file: File) -> Statement:
@@ -65,12 +81,12 @@ def content_type(name: str) -> str:
 
 @router.get("/files/{file_id}")
 async def download(file_id: FileId, edge: TheEdge) -> Response:
-    file = await edge.row(_queries("find_file", id=file_id))
+    file = await find(edge, file_id)
     if file is None:
-        raise Refusal(404, "no_file", "There is no such file. Mail from others is kept for 30 days.")
+        raise Refusal(404, "no_file", _GONE)
     headers = {
-        "content-type": content_type(file["name"]),
-        "content-disposition": f"attachment; filename*=UTF-8''{quote(file['name'], safe='')}",
+        "content-type": content_type(file.name),
+        "content-disposition": f"attachment; filename*=UTF-8''{quote(file.name, safe='')}",
         "content-security-policy": "default-src 'none'; sandbox",
     }
     response = await edge.platform.files.response(file_id, headers)

@@ -14,6 +14,7 @@ from fastapi.routing import APIRoute
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from may_schema import PROTOCOL, RELEASE_HEADER, VERSION
 from may_worker.edge import Edge
 from may_worker.errors import Refusal
 from may_worker.platform import Platform
@@ -54,6 +55,7 @@ class Gate:
         async def send_uncached(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
+                headers[RELEASE_HEADER] = f"{VERSION} {PROTOCOL}"
                 MutableHeaders(scope=message).update(headers)
             await send(message)
 

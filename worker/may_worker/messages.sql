@@ -35,4 +35,4 @@ SELECT id, size FROM messages WHERE id < :before ORDER BY id DESC LIMIT :limit;
 
 -- name: list_threads
 SELECT name, (SELECT max(id) FROM messages WHERE thread = name) AS last_message_id
-FROM threads ORDER BY last_message_id DESC LIMIT 200;
+FROM threads WHERE last_message_id IS NOT NULL ORDER BY last_message_id DESC LIMIT 200;

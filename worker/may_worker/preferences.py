@@ -29,7 +29,7 @@ async def set_home(home: HomeSettings, edge: TheEdge) -> None:
     old = await settings.read(edge)
     await edge.batch(
         settings.put("home", home.model_dump_json()),
-        settings.put_first("cron_at", str(edge.now)),  # So that a cron that never fires is noticed.
+        settings.put_first("configured_at", str(edge.now)),  # So that a cron that never fires is noticed.
         address.first_secret(),
         *(checks.set_ping(edge, home.ping_url) if home.ping_url != old.home.ping_url else []),
         *await _retime(edge, old, replace(old, home=home)),

@@ -3,10 +3,10 @@
 from collections import Counter
 
 from may_schema import PROTOCOL, VERSION, limits
-from may_schema.status import WAITING_FOR, MailStatus, OpenJob, Presence, PushStatus, Queue, Status
+from may_schema.status import WAITING_FOR, MailProof, MailStatus, OpenJob, Presence, PushStatus, Queue, Status
 from may_schema.wording import ago, counted
 from may_worker import messages
-from may_worker.edge import to_datetime, to_ms
+from may_worker.edge import to_datetime, to_ms, with_times
 from may_worker.gate import TheEdge, api_router
 from may_worker.mail import address as mail_address
 from may_worker.platform import Row
@@ -25,13 +25,15 @@ async def health() -> dict[str, str | int]:
 
 @router.get("/status")
 async def read(edge: TheEdge) -> Status:
-    runners, job_rows, message_rows, asks, unsent, devices = await edge.batch(
+    runners, job_rows, message_rows, asks, unsent, devices, (times,), proofs = await edge.batch(
         _queries("runner"),
         _queries("open_jobs", now=edge.now),
         _queries("open_messages"),
         _queries("open_asks"),
         _queries("unsent"),
         _queries("push_devices"),
+        _queries("times"),
+        _queries("mail_proof"),
     )
     jobs = [OpenJob(**row) for row in job_rows]
     receipts = {row["id"]: messages.receipt(row, edge.now) for row in message_rows}
@@ -41,6 +43,8 @@ async def read(edge: TheEdge) -> Status:
     return Status(
         host=edge.platform.host,
         version=VERSION,
+        now=to_datetime(edge.now),
+        **with_times(times, "cron_at", "configured_at"),
         runner=presence(runners[0] if runners else None, edge.now),
         queue=Queue(waiting=counts["sent"], working=counts["working"], parked=counts["parked"]),
         trouble=next(
@@ -50,12 +54,19 @@ async def read(edge: TheEdge) -> Status:
         receipts=receipts,
         open_asks=[row["id"] for row in asks],
         needs_you=sum(row["needs_you"] for row in asks),
-        push=PushStatus(devices=len(devices), error=next(iter(push_errors), None)),
+        push=PushStatus(
+            devices=len(devices),
+            error=next(iter(push_errors), None),
+            reached_at=max(
+                (to_datetime(row["reached_at"]) for row in devices if row["reached_at"]), default=None
+            ),
+        ),
         mail=MailStatus(
             address=mailbox.settings.address if mailbox else None,
             private_address=mailbox.private_address if mailbox else None,
             unread=sum(job.kind in ("mail", "outside_mail") and job.status != "running" for job in jobs),
             unsent=unsent[0]["count"],
+            proof=MailProof.model_validate_json(proofs[0]["value"]) if proofs else None,
         ),
     )
 

@@ -18,4 +18,11 @@ SELECT id, kind != 'follow_up' AND snoozed_until IS NULL AS needs_you FROM asks 
 SELECT count(*) AS count FROM deliveries WHERE status IN ('pending', 'failed') AND channel = 'mail' AND error IS NOT NULL;
 
 -- name: push_devices
-SELECT name, error FROM push_subscriptions JOIN devices ON devices.id = device_id;
+SELECT name, error, reached_at FROM push_subscriptions JOIN devices ON devices.id = device_id;
+
+-- name: times
+SELECT (SELECT CAST(value AS INTEGER) FROM settings WHERE name = 'cron_at') AS cron_at,
+  (SELECT CAST(value AS INTEGER) FROM settings WHERE name = 'configured_at') AS configured_at;
+
+-- name: mail_proof
+SELECT value FROM settings WHERE name = 'mail_proof';

@@ -41,6 +41,11 @@ class Account:
     variables: dict[str, str] = field(default_factory=dict, repr=False)
 
     @property
+    def is_from_environment(self) -> bool:
+        """A service would then not have it."""
+        return self.source.endswith(SECRET_VARIABLES)
+
+    @property
     def identity(self) -> str:
         return hashlib.sha256(f"{self.source} {self.variables}".encode()).hexdigest()[:8]
 
@@ -74,6 +79,9 @@ class Accounts:
             return Account(
                 "api_key", f"the API key in {key_file}", {_API_KEY: key_file.read_text("utf-8-sig").strip()}
             )
+        if billing != "api_key" and (token_file := self._home.login_token_file).exists():
+            saved = token_file.read_text("utf-8-sig").strip()
+            return Account("login", f"the Claude login in {token_file}", {_LOGIN_TOKEN: saved})
         # A login outranks a key that merely lies in the environment, which would be billed unnoticed.
         if billing != "api_key" and (token := os.environ.get(_LOGIN_TOKEN)):
             return Account("login", f"the Claude login in {_LOGIN_TOKEN}", {_LOGIN_TOKEN: token})
@@ -86,8 +94,8 @@ class Accounts:
     @property
     def fingerprint(self) -> object:
         """Changes when the owner saves a key, or once `look_again` has seen a new login."""
-        key_file = self._home.api_key_file
-        return self._login, _login_saved_at(), key_file.exists() and key_file.stat().st_mtime_ns
+        saved = (self._home.api_key_file, self._home.login_token_file)
+        return self._login, _login_saved_at(), [file.exists() and file.stat().st_mtime_ns for file in saved]
 
     async def look_again(self) -> None:
         self._login, self._looked_at = await _login_status(), time.time()

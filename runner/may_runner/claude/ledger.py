@@ -92,6 +92,19 @@ class Ledger:
         )
         return self._sum(query, self.midnight(0).timestamp(), purpose or "%")
 
+    def records(self) -> list[dict[str, object]]:
+        return [dict(row) for row in self._database.execute("SELECT * FROM runs ORDER BY started_at, id")]
+
+    def merge(self, records: list[dict[str, object]]) -> None:
+        """Nothing is taken away: what was spent since a backup still counts against the cap."""
+        known = [row["name"] for row in self._database.execute("PRAGMA table_info(runs)")]
+        with self._database:
+            self._database.execute("BEGIN")
+            for record in records:
+                columns = [column for column in known if column in record]
+                names, values = ", ".join(columns), ", ".join(f":{column}" for column in columns)
+                self._database.execute(f"INSERT OR IGNORE INTO runs ({names}) VALUES ({values})", record)
+
     def midnight(self, days_ahead: int) -> datetime:
         now = datetime.now(self._home.settings.owner.zone)
         return now.replace(hour=0, minute=0, second=0, microsecond=0) + timedelta(days=days_ahead)

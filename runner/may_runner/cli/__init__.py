@@ -1,21 +1,22 @@
 """The `may-runner` command. Each command imports what it needs when it runs, so that starting is quick."""
 
+import sqlite3
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from may_runner.cli.options import Json
+from may_runner.cli.options import Json, TakeOver
+from may_runner.cli.setup_commands import service_app, setup_app
 from may_runner.cli.watch_commands import schedule_app, sentinel_app
-from may_runner.errors import MayError
+from may_runner.errors import MayError, explain_disk_fault
 from may_schema import VERSION
 
 _Port = Annotated[
     int | None,
     typer.Option(min=0, max=65535, metavar="N", help="Instead of edge.port in may.toml; 0 picks a free one."),
 ]
-_TakeOver = Annotated[bool, typer.Option("--take-over", help="Replace another home that runs this edge.")]
 
 # Plain help: loading rich for it would double the time that it takes.
 _app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -26,10 +27,8 @@ def main() -> None:
         _app()
     except MayError as error:
         sys.exit(str(error))
-    except OSError as error:
-        sys.exit(
-            f"{error.filename or 'May'}: {error.strerror or error}. Check its permissions and the free space."
-        )
+    except (OSError, sqlite3.Error) as error:
+        sys.exit(explain_disk_fault(error))
 
 
 @_app.callback(invoke_without_command=True)
@@ -46,7 +45,7 @@ def _default(
 
 
 @_app.command("up")
-def _up(port: _Port = None, take_over: _TakeOver = False) -> None:
+def _up(port: _Port = None, take_over: TakeOver = False) -> None:
     """Start May, setting up a home if there is none."""
     from may_runner.cli import serve
 
@@ -62,34 +61,11 @@ def _edge(port: _Port = None) -> None:
 
 
 @_app.command("run")
-def _run(take_over: _TakeOver = False) -> None:
+def _run(take_over: TakeOver = False) -> None:
     """Start only the runner, which answers them."""
     from may_runner.cli import serve
 
     serve.run(take_over)
-
-
-@_app.command("init")
-def _init(
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing.")] = False,
-    name: Annotated[str, typer.Option(help="Your name.")] = "",
-    email: Annotated[str, typer.Option(help="Your mail address.")] = "",
-    timezone: Annotated[str, typer.Option(help="Like America/Chicago. Default: this computer's.")] = "",
-) -> None:
-    """Create the home and its starter files. Never overwrites."""
-    from may_runner.cli import prepare
-
-    prepare.init(yes, name, email, timezone)
-
-
-@_app.command("login")
-def _login(
-    api_key: Annotated[bool, typer.Option("--api-key", help="Save an Anthropic API key instead.")] = False,
-) -> None:
-    """Sign in to Claude, through the Claude CLI's own sign-in."""
-    from may_runner.cli import prepare
-
-    prepare.save_api_key() if api_key else prepare.login()
 
 
 @_app.command("ask")
@@ -156,12 +132,22 @@ def _asks(as_json: Json = False) -> None:
     schedule.show_asks(as_json)
 
 
+_app.add_typer(setup_app)
+_app.add_typer(service_app, name="service")
 _app.add_typer(schedule_app, name="schedule")
 _app.add_typer(sentinel_app, name="sentinel")
 
-_mail = typer.Typer(rich_markup_mode=None, no_args_is_help=True, help="Read a mail file, or hand one to May.")
+_mail = typer.Typer(rich_markup_mode=None, no_args_is_help=True, help="Test mail, or read a mail file.")
 _app.add_typer(_mail, name="mail")
 _MailFile = Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A raw mail (.eml).")]
+
+
+@_mail.command("test")
+def _mail_test() -> None:
+    """Wait for a mail from you, and say whether DKIM proves it."""
+    from may_runner.cli import guide
+
+    guide.test_mail()
 
 
 @_mail.command("read")

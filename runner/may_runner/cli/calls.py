@@ -10,7 +10,7 @@ from may_runner.errors import MayError
 from may_runner.home import Home, home_root
 from may_runner.inbox.client import EdgeClient
 from may_runner.logs import printable
-from may_runner.settings import explain
+from may_runner.settings_file import explain
 from may_schema.changes import Changed
 
 _Answer = TypeVar("_Answer")

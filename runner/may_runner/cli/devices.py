@@ -1,5 +1,10 @@
 """`pair`, `devices` and `revoke`."""
 
+import io
+import sys
+
+import segno
+
 from may_runner.cli.calls import with_edge
 from may_runner.cli.output import print_facts, print_json
 from may_runner.home import command
@@ -19,11 +24,21 @@ async def _pairing_json(edge: EdgeClient) -> dict[str, str]:
     return {"url": edge.url, "code": (await edge.post("/api/pair/code", None, PairingCode)).code}
 
 
-def pair(as_json: bool) -> None:
+def pair(as_json: bool, *, with_qr_code: bool = False) -> None:
     if as_json:
-        print_json(with_edge(_pairing_json))
-    else:
-        print_facts(with_edge(pairing_facts))
+        return print_json(with_edge(_pairing_json))
+    facts = with_edge(pairing_facts)
+    if with_qr_code or (sys.stdout.isatty() and facts["Open"].startswith("https:")):
+        _print_qr_code(f"{facts['Open']}/#code={facts['Pairing code'].split()[0]}")
+    return print_facts(facts)
+
+
+def _print_qr_code(link: str) -> None:
+    drawn = io.StringIO()
+    segno.make_qr(link).terminal(drawn, border=2, compact=True)
+    for line in drawn.getvalue().splitlines():
+        # In fixed colours, since a light terminal would show its negative.
+        print(f"  \x1b[97;40m{line}\x1b[0m" if sys.stdout.isatty() else f"  {line}")
 
 
 def show(as_json: bool) -> None:

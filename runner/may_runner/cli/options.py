@@ -5,3 +5,4 @@ from typing import Annotated
 import typer
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
+TakeOver = Annotated[bool, typer.Option("--take-over", help="Replace another home that runs this edge.")]

@@ -74,7 +74,7 @@ def _edge_json(home: Home, seen: Status | MayError) -> dict[str, object]:
         "mail_address": seen.mail.private_address,
         "mail": {"public_address": seen.mail.address, "unread": seen.mail.unread, "unsent": seen.mail.unsent},
         "open_asks": len(seen.open_asks),
-        "push": seen.push.model_dump(),
+        "push": seen.push.model_dump(mode="json"),
     }
 
 

@@ -3,12 +3,11 @@
 import asyncio
 import contextlib
 import logging
+import os
 import signal
 import socket
-from collections.abc import AsyncIterator, Coroutine, Iterator
+from collections.abc import AsyncIterator, Coroutine
 from pathlib import Path
-
-import filelock
 
 from may_runner.claude.account import Accounts
 from may_runner.cli.devices import pairing_facts
@@ -18,29 +17,36 @@ from may_runner.disk import write_atomically
 from may_runner.errors import MayError
 from may_runner.home import Home, command, home_root
 from may_runner.inbox.client import EdgeClient, EdgeDown
-from may_runner.logs import start_logging
+from may_runner.locks import only_one
+from may_runner.logs import rotate_by_copying, start_logging
+from may_runner.service.definition import LOG_VARIABLE
 from may_runner.setup import starter
 
-_TRIAL = "This edge lives on this computer: only its browser can reach May, and only while this runs."
+_TRIAL = (
+    "This edge lives on this computer: only its browser can reach May, and only while this runs. "
+    "The `setup` command puts her on your phone."
+)
 _log = logging.getLogger(__name__)
 
 
 def up(port: int | None, take_over: bool) -> None:
-    home = _home_created_if_need_be()
-    with _only_one("runner", home.runner_state):
-        start_logging(home.logs, "runner")
-        _until_stopped(_up(home, port, take_over))
+    if service_log := os.environ.get(LOG_VARIABLE):
+        rotate_by_copying(Path(service_log))
+    home = Home(home_root()) if service_log else starter.home_created_if_need_be()
+    with only_one("runner", home.runner_state):
+        start_logging(home.logs, "runner", on_terminal=not service_log)
+        _until_stopped(_up(home, port, take_over, is_service=bool(service_log)))
 
 
 def run(take_over: bool) -> None:
     home = Home(home_root())
-    with _only_one("runner", home.runner_state):
+    with only_one("runner", home.runner_state):
         start_logging(home.logs, "runner")
         _until_stopped(_run(home, take_over, offer_pairing=False))
 
 
 def edge(port: int | None) -> None:
-    home = _home_created_if_need_be()
+    home = starter.home_created_if_need_be()
     if home.settings.edge.url:
         raise MayError(
             f"This home uses the edge at {home.edge_url}. Empty edge.url in may.toml to run one here."
@@ -49,9 +55,9 @@ def edge(port: int | None) -> None:
     _until_stopped(_edge(home, port))
 
 
-async def _up(home: Home, port: int | None, take_over: bool) -> None:
+async def _up(home: Home, port: int | None, take_over: bool, *, is_service: bool) -> None:
     async with contextlib.nullcontext() if home.settings.edge.url else _embedded_edge(home, port):
-        await _run(home, take_over, offer_pairing=True)
+        await _run(home, take_over, offer_pairing=True, announce=not is_service)
 
 
 async def _edge(home: Home, port: int | None) -> None:
@@ -61,14 +67,15 @@ async def _edge(home: Home, port: int | None) -> None:
         await asyncio.Future()
 
 
-async def _run(home: Home, take_over: bool, *, offer_pairing: bool) -> None:
+async def _run(home: Home, take_over: bool, *, offer_pairing: bool, announce: bool = True) -> None:
     accounts = Accounts(home)
     async with EdgeClient(home) as client:
-        facts = computer_facts(home, await accounts.current())
-        with contextlib.suppress(EdgeDown):  # The runner says so itself, and keeps trying.
-            facts = (await pairing_facts(client) if offer_pairing else {"Edge": client.url}) | facts
-        is_trial = offer_pairing and not home.settings.edge.url
-        _announce("May is up.", facts | ({"Trial": _TRIAL} if is_trial else {}))
+        if announce:
+            facts = computer_facts(home, await accounts.current())
+            with contextlib.suppress(EdgeDown):  # The runner says so itself, and keeps trying.
+                facts = (await pairing_facts(client) if offer_pairing else {"Edge": client.url}) | facts
+            is_trial = offer_pairing and not home.settings.edge.url
+            _announce("May is up.", facts | ({"Trial": _TRIAL} if is_trial else {}))
 
         from may_runner.inbox.loop import Runner  # The SDK takes a second to load; the link need not wait.
 
@@ -80,7 +87,7 @@ async def _embedded_edge(home: Home, port: int | None) -> AsyncIterator[None]:
     from may_runner.embedded.host import EmbeddedEdge
 
     with (
-        _only_one("edge", home.edge_state),
+        only_one("edge", home.edge_state),
         _listen(home.settings.edge.port if port is None else port) as listener,
     ):
         write_atomically(home.edge_url_file, f"http://127.0.0.1:{listener.getsockname()[1]}")
@@ -98,32 +105,12 @@ def _listen(port: int) -> socket.socket:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError:
         raise MayError(
-            f"Port {port} is taken or not allowed. Choose another: `{command('up --port 8790')}`."
+            f"Port {port} is taken or not allowed, so choose another with `{command('up --port 8790')}` "
+            "or edge.port in may.toml."
         ) from None
     # Inherited by each connection. Without it, every response waits 40 ms between headers and body.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
-
-
-@contextlib.contextmanager
-def _only_one(what: str, folder: Path) -> Iterator[None]:
-    folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-    try:
-        lock = filelock.FileLock(folder / "lock").acquire(timeout=0.5)
-    except filelock.Timeout:
-        raise MayError(
-            f"This home's {what} is already running. Stop it first, or see `{command('status')}`."
-        ) from None
-    with lock:
-        yield
-
-
-def _home_created_if_need_be() -> Home:
-    root = home_root()
-    if not (root / "may.toml").exists():
-        starter.create_home(root, starter.describe_owner("", "", ""))
-        print(f"Created May's home in {root}.")
-    return Home(root)
 
 
 def _announce(headline: str, facts: dict[str, str]) -> None:

@@ -4,10 +4,8 @@ import sqlite3
 from collections.abc import Sequence
 from pathlib import Path
 
-import may_schema
+from may_runner import migrations
 from may_worker.platform import Conflict, Row, Statement
-
-_MIGRATIONS = Path(may_schema.__file__).parent / "migrations"
 
 
 class SqliteDatabase:
@@ -26,7 +24,7 @@ class SqliteDatabase:
             "name TEXT UNIQUE, applied_at TIMESTAMP DEFAULT CURRENT_TIMESTAMP NOT NULL)"
         )
         applied = {row["name"] for row in self._connection.execute("SELECT name FROM d1_migrations")}
-        for migration in sorted(_MIGRATIONS.glob("*.sql")):
+        for migration in migrations.in_order():
             if migration.name not in applied:
                 with self._connection:
                     self._connection.executescript("BEGIN;" + migration.read_text("utf-8"))

@@ -76,6 +76,9 @@ class EmbeddedEdge:
             await stop.wait()
             server.should_exit = True
             alarm.cancel()
+        self.close()
+
+    def close(self) -> None:
         self._database.close()
 
     async def tick(self, by_cron: bool) -> None:

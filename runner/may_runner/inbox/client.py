@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from may_runner.disk import write_atomically
 from may_runner.errors import MayError
 from may_runner.home import Home, command
+from may_runner.inbox.release import Release
 from may_runner.settings import LOOPBACK_HOSTS
 from may_schema import VERSION
 from may_schema.messages import File
@@ -21,6 +22,10 @@ class EdgeDown(MayError):
     """Worth trying again."""
 
 
+class FileNotReady(EdgeDown):
+    """The edge lists the file, but its storage does not have it."""
+
+
 class EdgeRefused(MayError):
     def __init__(self, code: str, text: str) -> None:
         super().__init__(text)
@@ -28,12 +33,18 @@ class EdgeRefused(MayError):
 
 
 class EdgeClient:
-    def __init__(self, home: Home) -> None:
+    def __init__(self, home: Home, url: str = "", transport: httpx.AsyncBaseTransport | None = None) -> None:
+        """Without a `url`, it follows the home's settings."""
         self._home = home
+        self._url = url
+        self.release: Release | None = None
+        """The edge's, as of its latest answer."""
         # Cloudflare turns away clients that do not name themselves.
         self.headers = {"authorization": f"Bearer {home.runner_token}", "user-agent": f"may-runner/{VERSION}"}
-        self.is_local = urlsplit(home.edge_url).hostname in LOOPBACK_HOSTS
-        self._http = httpx.AsyncClient(headers=self.headers, timeout=20, trust_env=not self.is_local)
+        self.is_local = urlsplit(self.url).hostname in LOOPBACK_HOSTS
+        self._http = httpx.AsyncClient(
+            headers=self.headers, timeout=20, trust_env=not self.is_local, transport=transport
+        )
 
     async def __aenter__(self) -> Self:
         return self
@@ -43,7 +54,7 @@ class EdgeClient:
 
     @property
     def url(self) -> str:
-        return self._home.edge_url
+        return self._url or self._home.edge_url
 
     async def get(self, path: str, answer: type[_Model], **query: int) -> _Model:
         return self._parse(await self.request("GET", path, params=query), answer)
@@ -73,18 +84,23 @@ class EdgeClient:
             response = await self._http.request(method, self.url + path, **options)
         except httpx.HTTPError as error:
             raise self._down(type(error).__name__) from None
+        self.release = Release.announced_in(response.headers)
         if response.is_success:
             return response
         try:
             refusal = _Refusal.model_validate_json(response.content)
         except ValidationError:  # A proxy or a hotel's login page is speaking.
             raise self._down(f"HTTP {response.status_code}") from None
+        if refusal.code == "file_not_ready":
+            raise FileNotReady(refusal.error)
         if response.is_server_error:
             raise self._down(refusal.error)
+        if refusal.code in ("bad_request", "invalid", "version") and (advice := self._upgrade_advice()):
+            refusal.error = advice if refusal.code != "invalid" else f"{refusal.error} {advice}"
         if refusal.code == "unpaired":
             refusal.error = (
                 f"The edge at {self.url} does not accept the token in {self._home.runner_token_file}. "
-                "It belongs to another home, or its RUNNER_TOKEN_SHA256 secret is not this token's hash."
+                f"If it is yours, connect this home to it with `{command('deploy')}`."
             )
         raise EdgeRefused(refusal.code, refusal.error)
 
@@ -92,10 +108,15 @@ class EdgeClient:
         try:
             return answer.model_validate_json(response.content)
         except ValidationError:
+            if advice := self._upgrade_advice():
+                raise EdgeDown(advice) from None
             raise self._down("what answered is not May's edge") from None
 
+    def _upgrade_advice(self) -> str | None:
+        return self.release.upgrade_advice() if self.release else None
+
     def _down(self, cause: str) -> EdgeDown:
-        is_deployed = bool(self._home.settings.edge.url)
+        is_deployed = bool(self._url or self._home.settings.edge.url)
         remedy = (
             "Check the connection, and edge.url in may.toml."
             if is_deployed

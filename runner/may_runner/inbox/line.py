@@ -38,6 +38,11 @@ class Line:
             await asyncio.sleep(pause)
             pause = min(pause * 2, 2 if self._edge.is_local else 30)
 
+    def redial(self) -> None:
+        """After sleep the socket looks open, but the edge has long dropped it."""
+        if self._socket:
+            self._socket.transport.abort()
+
     @contextlib.contextmanager
     def drafts(self, job: Job) -> Iterator[Callable[[str], None]]:
         """A function to call with the reply so far. Only the newest text is sent, a few times a second."""

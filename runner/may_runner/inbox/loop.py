@@ -8,13 +8,16 @@ import socket
 from collections import Counter
 from dataclasses import dataclass
 
+from may_runner.backup.rotation import DailyBackup
 from may_runner.claude.account import Accounts
 from may_runner.claude.adapter import Claude
 from may_runner.disk import write_atomically
+from may_runner.doctor import self_check
 from may_runner.home import Home
 from may_runner.inbox.client import EdgeClient, EdgeDown, EdgeRefused
 from may_runner.inbox.line import Line
 from may_runner.inbox.spool import Spool
+from may_runner.service import power
 from may_runner.settings import Settings
 from may_runner.watch.exchange import Exchange
 from may_runner.watch.watchdog import Watchdog
@@ -46,7 +49,9 @@ class Runner:
         self._services = Services(home, edge, self._claude, record=self._spool.add)
         self._watchdog = Watchdog(home)
         self._exchange = Exchange(home, edge)
+        self._backup = DailyBackup(home)
         self._slots: dict[str, _Slot] = {}
+        self._failures = 0
         self._greeted = False
         self._pushed: Settings | None = None
         self._end_waits = False
@@ -66,22 +71,25 @@ class Runner:
             await asyncio.gather(*helpers, return_exceptions=True)
 
     async def _poll_for_ever(self) -> None:
-        failures = 0
+        has_started = False
         while True:
             self._rung.clear()
             try:
                 pause = await self._poll()
             except EdgeDown as error:
-                if not failures:
+                if not self._failures:
                     _log.warning("%s Still trying.", error)
-                failures += 1
+                self._failures += 1
                 await self._watchdog.edge_failed(str(error))
-                pause = min(0.25 * 2 ** min(failures, 10), limits.POLL_SECONDS)
+                pause = min(0.25 * 2 ** min(self._failures, 10), limits.POLL_SECONDS)
             else:
-                if failures:
+                if self._failures:
                     _log.info("The edge is back.")
                     self._spool.hurry()
-                failures = 0
+                self._failures = 0
+            if not has_started:
+                has_started = True
+                self._home.started_file.touch()
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._rung.wait(), pause)
 
@@ -111,6 +119,8 @@ class Runner:
         await self._exchange.keep_up(answer.report_at)
         if answer.next_in_seconds is None and not holding:
             self._waiting_for.clear()
+        if not holding:
+            self._backup.start_if_due()
         return min(answer.next_in_seconds or limits.POLL_SECONDS, limits.POLL_SECONDS)
 
     async def _say_hello(self) -> None:
@@ -122,10 +132,11 @@ class Runner:
             home=id_file.read_text("utf-8"),
             boot=self._boot,
             computer=socket.gethostname()[:100] or "this computer",
-            take_over=self._take_over,
+            take_over=self._take_over or self._home.take_over_file.exists(),
             holding=self._spool.fences,
         )
         await self._edge.tell("/api/runner/hello", hello)
+        self._home.take_over_file.unlink(missing_ok=True)
         self._greeted = True
         _log.info("May is listening.")
 
@@ -147,8 +158,9 @@ class Runner:
         task.add_done_callback(lambda _: self._report(job, task))
 
     async def _work(self, job: Job) -> Outcome:
-        with self._line.drafts(job) as show:
-            return await carry_out(self._services, job, show)
+        async with power.kept_awake():
+            with self._line.drafts(job) as show:
+                return await carry_out(self._services, job, show)
 
     def _report(self, job: Job, task: asyncio.Task[Outcome]) -> None:
         """The job passes from its slot to the spool in one step, so no poll can leave it out."""
@@ -166,14 +178,16 @@ class Runner:
             await asyncio.wait([slot.task])
 
     async def _watch(self) -> None:
-        """Notice as soon as the owner has changed a setting, or signed in while a job waits."""
+        """Notice as soon as the owner has woken the computer, changed a setting, or signed in."""
         accounts = self._claude.accounts
         before = self._home.settings, accounts.fingerprint
         waited = 0
         while True:
-            await asyncio.sleep(_WATCH_SECONDS)
+            if await power.slept_during(_WATCH_SECONDS):
+                self._wake_up()
             waited = waited + _WATCH_SECONDS if self._waiting_for else 0
             self._home.reload_settings()
+            await self_check.answer_if_asked(self._home, accounts)
             # Asking the CLI is not free, so after five minutes it is asked less often.
             if self._waiting_for & {"sign_in", "billing"} and (waited < 300 or waited % 30 == 0):
                 await accounts.look_again()
@@ -183,10 +197,18 @@ class Runner:
                 self._rung.set()
             before = now
 
+    def _wake_up(self) -> None:
+        _log.info("The computer woke up.")
+        self._failures = min(self._failures, 1)  # The network is back within seconds, so no long pause.
+        self._line.redial()
+        self._spool.hurry()
+        self._rung.set()
+
     async def _hand_jobs_back(self) -> None:
         tasks = [slot.task for slot in self._slots.values()]
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
         await self._claude.close()
+        await self._backup.close()
         await self._spool.close(seconds=3)

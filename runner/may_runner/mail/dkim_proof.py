@@ -30,16 +30,19 @@ class DnsDown(Exception):
     """No verdict can be had for now."""
 
 
-def dns_lookup(server: str) -> KeyLookup:
+def resolver_at(server: str) -> dns.resolver.Resolver:
     """`server` is "address" or "address:port"; empty means this computer's."""
+    resolver = dns.resolver.Resolver(configure=not server)
+    if server:
+        address, _, port = server.partition(":")
+        resolver.nameservers = [dns.nameserver.Do53Nameserver(address, int(port or 53))]
+    return resolver
 
+
+def dns_lookup(server: str) -> KeyLookup:
     def look_up(name: str) -> bytes | None:
         try:
-            resolver = dns.resolver.Resolver(configure=not server)
-            if server:
-                address, _, port = server.partition(":")
-                resolver.nameservers = [dns.nameserver.Do53Nameserver(address, int(port or 53))]
-            return b"".join(resolver.resolve(name, "TXT", lifetime=8)[0].strings)
+            return b"".join(resolver_at(server).resolve(name, "TXT", lifetime=8)[0].strings)
         except (
             dns.resolver.NXDOMAIN,
             dns.resolver.NoAnswer,

@@ -3,18 +3,17 @@
 import contextlib
 import secrets
 import subprocess
+from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
 
-import tomlkit
 import tzlocal
-from pydantic import ValidationError
 
 from may_runner import templates
 from may_runner.disk import write_atomically
-from may_runner.errors import MayError
-from may_runner.home import Home
-from may_runner.settings import Owner, explain
+from may_runner.home import Home, home_root
+from may_runner.settings import Owner
+from may_runner.settings_file import with_values
 
 
 def local_timezone() -> str:
@@ -23,42 +22,45 @@ def local_timezone() -> str:
     return "UTC"
 
 
-def describe_owner(name: str, email: str, timezone: str) -> Owner:
-    try:
-        return Owner(name=name, email=email, timezone=timezone or local_timezone())
-    except ValidationError as error:
-        raise MayError(explain(error)) from None
+def home_created_if_need_be() -> Home:
+    root = home_root()
+    if not (root / "may.toml").exists():
+        create_home(root, owner={"timezone": local_timezone()})
+        print(f"Created May's home in {root}.")
+    return Home(root)
 
 
-def create_home(root: Path, owner: Owner) -> list[Path]:
+def create_home(root: Path, **settings: Mapping[str, object]) -> list[Path]:
     """Returns the files that were missing."""
-    created: list[Path] = []
-
-    def create(path: Path, text: str) -> None:
-        if not path.exists():
-            write_atomically(path, text.rstrip() + "\n")
-            created.append(path)
-
     root.mkdir(parents=True, exist_ok=True, mode=0o700)
-    settings = tomlkit.parse(templates.render("starter/may.toml"))
-    settings["owner"].update(owner.model_dump(exclude={"other_emails"}))
-    create(root / "may.toml", settings.as_string())
-
+    created = _create(root / "may.toml", with_values(templates.render("starter/may.toml") + "\n", settings))
     home = Home(root)
-    home.secrets.mkdir(exist_ok=True, mode=0o700)
-    create(home.runner_token_file, secrets.token_urlsafe(32))
-    is_new_brain = not home.brain.exists()
-    owner = home.settings.owner
-    for starter in sorted((templates.FOLDER / "starter/brain").glob("*.md")):
-        text = templates.render(
-            f"starter/brain/{starter.name}", owner=owner, today=datetime.now(owner.zone).date()
-        )
-        create(home.brain / starter.name, text)
-    for folder in (home.system / "state", home.logs):
-        folder.mkdir(parents=True, exist_ok=True)
+    created += create_token(home)
+    is_new_brain = not (home.brain.exists() and any(home.brain.iterdir()))
+    if is_new_brain or home.brain == root / "brain":  # An adopted one is the owner's to fill.
+        owner = home.settings.owner
+        values = {"owner": owner, "today": datetime.now(owner.zone).date()}
+        for starter in sorted((templates.FOLDER / "starter/brain").glob("*.md")):
+            text = templates.render(f"starter/brain/{starter.name}", **values)
+            created += _create(home.brain / starter.name, text)
+    if not home.system.exists():
+        for folder in (home.system / "state", home.logs):
+            folder.mkdir(parents=True)
     if is_new_brain:
         _start_history(home.brain)
     return created
+
+
+def create_token(home: Home) -> list[Path]:
+    home.secrets.mkdir(exist_ok=True, mode=0o700)
+    return _create(home.runner_token_file, secrets.token_urlsafe(32))
+
+
+def _create(path: Path, text: str) -> list[Path]:
+    if path.exists():
+        return []
+    write_atomically(path, text.rstrip() + "\n")
+    return [path]
 
 
 def _start_history(brain: Path) -> None:

@@ -6,7 +6,7 @@ from may_runner.home import Home
 from may_runner.watch import desktop
 from may_schema.wording import lasting
 
-_CRON_IS_SILENT_AFTER_SECONDS = 20 * 60  # It fires every 5 minutes, and a change takes up to 15.
+CRON_IS_SILENT_AFTER_SECONDS = 20 * 60  # It fires every 5 minutes, and a change takes up to 15.
 
 
 class Watchdog:
@@ -23,7 +23,7 @@ class Watchdog:
 
     async def edge_answered(self, cron_silent_seconds: float) -> None:
         await self._mended("edge", "May's edge is back")
-        if cron_silent_seconds < _CRON_IS_SILENT_AFTER_SECONDS:
+        if cron_silent_seconds < CRON_IS_SILENT_AFTER_SECONDS:
             return await self._mended("cron", "May's cron is back")
         text = f"It last fired {lasting(cron_silent_seconds)} ago. Check its trigger at Cloudflare."
         return await self._fault("cron", "May's cron is silent", text)

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from may_runner import templates
 from may_runner.claude.run import Tool, ToolError
-from may_runner.settings import explain
+from may_runner.settings_file import explain
 from may_runner.work.workspace import Services, Workspace
 from may_schema.asks import AskChange, Asks, NewAsk
 from may_schema.changes import Change, Changed, RunsChange

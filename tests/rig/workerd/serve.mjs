@@ -15,7 +15,6 @@ const modules = [
   [here, "loader.mjs", "ESModule"],
   [here, "wasm-shims.mjs", "ESModule"],
   [here, "import_rules.py", "Text"],
-  [join(here, ".."), "encrypt.py", "Text"],
   [pyodide, "pyodide.mjs", "ESModule"],
   [pyodide, "pyodide.asm.mjs", "ESModule"],
   [pyodide, "pyodide.asm.wasm", "CompiledWasm"],
@@ -32,17 +31,15 @@ const {
   modulesRules: _,
   cronTriggers: __,
   ...declared
-} = readOptions(join(project, "wrangler.toml")).workerOptions;
+} = readOptions(join(project, ".build/home/system/deploy/wrangler.toml")).workerOptions;
 
+const mockInternet = `http://127.0.0.1:${internetPort}`;
+
+// Whatever its address, so that nothing can leave this computer.
 async function toTheMock(request) {
-  const headers = { ...Object.fromEntries(request.headers), "x-url": request.url };
-  const body = request.method === "POST" ? await request.arrayBuffer() : undefined;
-  return fetch(`http://127.0.0.1:${internetPort}`, {
-    method: request.method,
-    headers,
-    body,
-    redirect: "manual",
-  });
+  const { method, headers } = request;
+  const body = method === "POST" ? await request.arrayBuffer() : undefined;
+  return fetch(mockInternet, { method, headers: Object.fromEntries(headers), body, redirect: "manual" });
 }
 
 const edge = new Miniflare(
@@ -53,7 +50,12 @@ const edge = new Miniflare(
     modulesRoot: project,
     // This flag would start Cloudflare's own loader, which downloads its runtime.
     compatibilityFlags: declared.compatibilityFlags.filter((flag) => flag !== "python_workers"),
-    bindings: { ...declared.bindings, RUNNER_TOKEN_SHA256: tokenHash, GITHUB_TOKEN: "sample-github-token" },
+    bindings: {
+      ...declared.bindings,
+      RUNNER_TOKEN_SHA256: tokenHash,
+      GITHUB_TOKEN: "sample-github-token",
+      MOCK_INTERNET: mockInternet,
+    },
     host: "127.0.0.1",
     port: Number(port),
     resourcePersistencePath: join(folder, "state/v3"),

@@ -4,8 +4,9 @@ from may_schema.asks import AskKind
 from may_schema.jobs import MailRead
 from may_schema.mail import StoredMail
 from may_schema.messages import File
+from may_schema.status import MailProof
 from may_schema.wording import unread_parts
-from may_worker import events, inbox, messages
+from may_worker import events, inbox, messages, settings
 from may_worker.asks import book as asks
 from may_worker.edge import Edge, to_datetime
 from may_worker.mail.inbound import ORIGINAL
@@ -44,6 +45,7 @@ async def settle(edge: Edge, mail_id: int, read: MailRead) -> list[Statement]:
     return [
         *await _consequences(edge, mail, read),
         *_trouble(edge, mail, read),
+        *_note_proof(mail, read),
         _queries(
             "mark_read",
             id=mail_id,
@@ -105,6 +107,13 @@ def _trouble(edge: Edge, mail: Row, read: MailRead) -> list[Statement]:
         return []
     key, text = f"unread:{mail['file_id']}", unread_parts(read.problems)
     return [messages.add(edge, key, mail["thread"], "notice", text, mail_id=mail["id"])]
+
+
+def _note_proof(mail: Row, read: MailRead) -> list[Statement]:
+    if mail["has_secret"] or read.standing not in ("owner", "unproven"):
+        return []
+    proof = MailProof(received=to_datetime(mail["received_at"]), why_unproven=read.why_unproven or None)
+    return [settings.put("mail_proof", proof.model_dump_json())]
 
 
 def _original(mail: Row) -> File:

@@ -5,6 +5,13 @@ import { byId } from "./dom.js";
 export function startPairing(onPaired) {
   const code = /** @type {HTMLInputElement} */ (byId("code"));
   const error = byId("pairing-error");
+  // From a scanned QR code. It is not sent unasked: an iPhone needs it in the Home Screen app instead.
+  const scanned = location.hash.match(/^#code=([\w-]{1,20})$/)?.[1];
+  if (scanned) {
+    code.value = scanned;
+    history.replaceState(null, "", "/");
+  }
+  byId("install-first").hidden = !("standalone" in navigator) || Boolean(navigator.standalone);
   byId("pairing-form").addEventListener("submit", async (event) => {
     event.preventDefault();
     try {

@@ -1,0 +1,1 @@
+"""Backups, restores, and keeping the edge within its plan."""

@@ -1,0 +1,158 @@
+"""`setup`, which is the other commands in their order, and `mail test`."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Callable, Mapping
+
+from may_runner import templates
+from may_runner.claude.account import Account, Accounts
+from may_runner.cli import deploy, devices, service
+from may_runner.cli.calls import with_edge
+from may_runner.deploy.steps import Choices
+from may_runner.dialog import Dialog
+from may_runner.disk import write_atomically
+from may_runner.doctor import self_check
+from may_runner.errors import MayError
+from may_runner.home import Home, command, home_root
+from may_runner.inbox.client import EdgeDown
+from may_runner.setup import sign_in, starter
+from may_runner.setup.interview import interview
+from may_schema.status import Status
+
+_PATIENCE_SECONDS = 600  # As long as a pairing code lives.
+
+
+def setup(given: Mapping[str, str], choices: Choices, *, yes: bool) -> None:
+    dialog = Dialog(yes=yes)
+    if not (yes or dialog.can_ask):
+        raise MayError("setup asks questions, so run it in a terminal, or add --yes and answer by flags.")
+    dialog.say("This puts May online and on your phone. You can stop at any point and run it again.")
+    dialog.heading("1 of 6: You")
+    home = _meet_owner(given, dialog)
+    dialog.heading("2 of 6: Claude")
+    _sign_in(home, dialog)
+    dialog.heading("3 of 6: Cloudflare, which keeps your messages")
+    has_mail = deploy.put_online(home, dialog, choices)
+    if has_mail and dialog.can_ask:
+        dialog.ask("Press Return when that is done")
+    dialog.heading("4 of 6: This computer")
+    _start_service(home, dialog)
+    dialog.heading("5 of 6: Your phone")
+    _reach_phone(dialog)
+    dialog.heading("6 of 6: Mail")
+    if has_mail and dialog.can_ask and home.settings.owner.email:
+        dialog.say(_try_mail(home, dialog)[1])
+    else:
+        dialog.say(f"When mail is set up, try it with `{command('mail test')}`.")
+    dialog.heading("Good to know")
+    dialog.say(templates.render("setup/closing.txt", command=command, home=home))
+
+
+def _meet_owner(given: Mapping[str, str], dialog: Dialog) -> Home:
+    root = home_root()
+    if not (root / "may.toml").exists():
+        starter.create_home(root, **interview(root, given, dialog))
+    elif answers := interview(root, given, dialog, known=Home(root).settings):
+        Home(root).save_settings(**answers)
+    starter.create_home(root)
+    dialog.say(f"May's home is {root}. Your answers are in its may.toml.")
+    return Home(root)
+
+
+def _account(home: Home) -> Account:
+    return asyncio.run(Accounts(home).current())
+
+
+def _sign_in(home: Home, dialog: Dialog) -> None:
+    account = _account(home)
+    if account.is_from_environment:
+        (secret,) = account.variables.values()
+        file = home.api_key_file if account.kind == "api_key" else home.login_token_file
+        if dialog.confirm(f"Have May pay through {account.source}, and save it in {file}?", default=True):
+            write_atomically(file, secret + "\n")
+        account = _account(home)
+    if (account.kind == "none" or account.is_from_environment) and dialog.can_ask:
+        if home.settings.claude.billing == "api_key":
+            sign_in.save_api_key(home)
+        else:
+            sign_in.hand_over("auth", "login")
+        account = _account(home)
+    if account.kind == "none" or account.is_from_environment:
+        dialog.say(f"May is not signed in to Claude. She keeps your messages until `{command('login')}`.")
+    else:
+        dialog.say(f"Claude is paid through {account.source}.")
+
+
+def _start_service(home: Home, dialog: Dialog) -> None:
+    service.install()
+    with dialog.working("Asking the service what it can see"):
+        seen = self_check.ask(home)
+    if seen and seen.account_kind == "none" and _account(home).kind == "login":
+        dialog.say("The service can't reach your Claude login, though this terminal can. A token mends that.")
+        if dialog.can_ask:
+            sign_in.save_token(home)
+        else:
+            dialog.say(f"Make one with `{command('login --token')}`.")
+
+
+def _status() -> Status:
+    return with_edge(lambda edge: edge.get("/api/status", Status))
+
+
+def _wait_for(
+    dialog: Dialog, what: str, has_happened: Callable[[Status], object], seconds: int
+) -> Status | None:
+    """None if it did not happen in time, or the owner would rather go on."""
+    deadline = time.monotonic() + seconds
+    with contextlib.suppress(KeyboardInterrupt), dialog.working(f"Waiting for {what} (Ctrl-C skips this)"):
+        while time.monotonic() < deadline:
+            with contextlib.suppress(EdgeDown):
+                if has_happened(status := _status()):
+                    return status
+            time.sleep(1)
+    return None
+
+
+def _reach_phone(dialog: Dialog) -> None:
+    if not _status().push.devices:
+        devices.pair(as_json=False, with_qr_code=True)
+        dialog.say(f"\n{templates.render('setup/phone.txt')}")
+        if not (
+            dialog.can_ask
+            and _wait_for(dialog, "your phone", lambda now: now.push.devices, _PATIENCE_SECONDS)
+        ):
+            return dialog.say(f"For a new code, run `{command('pair')}`.")
+    before = _status().push.reached_at
+    with_edge(lambda edge: edge.tell("/api/push/test", None))
+    after = _wait_for(
+        dialog, "the push service", lambda now: now.push.reached_at != before or now.push.error, 30
+    )
+    if after and not after.push.error:
+        return dialog.say("A notification is on its way to your phone.")
+    return dialog.say(
+        f"No notification went out. {after.push.error if after else ''} See `{command('doctor')}`."
+    )
+
+
+def _try_mail(home: Home, dialog: Dialog) -> tuple[bool, str]:
+    """Whether DKIM proved it, and what to tell the owner."""
+    mail = home.mail_settings
+    if not (mail.address and mail.owner_addresses):
+        raise MayError(f"Set mail.address and owner.email in may.toml, and run `{command('deploy')}` first.")
+    before = _status()
+    if not before.runner.online:
+        raise MayError(f"May must be running to read it. Start her with `{command('service install')}`.")
+    dialog.say(f'Send a mail from {mail.owner_addresses[0]} to {mail.address} now. "Hello" will do.')
+    after = _wait_for(dialog, "it", lambda now: now.mail.proof != before.mail.proof, _PATIENCE_SECONDS)
+    proof = after.mail.proof if after else None
+    text = templates.render("setup/test_mail.txt", proof=proof, mail=before.mail, command=command)
+    return bool(proof and not proof.why_unproven), text
+
+
+def test_mail() -> None:
+    dialog = Dialog(yes=False)
+    is_proven, text = _try_mail(Home(home_root()), dialog)
+    if not is_proven:
+        raise MayError(text)
+    dialog.say(text)

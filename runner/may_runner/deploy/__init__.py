@@ -1,0 +1,1 @@
+"""Putting the edge on Cloudflare."""

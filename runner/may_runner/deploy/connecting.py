@@ -1,0 +1,59 @@
+"""From an uploaded Worker to this home's edge: the live check, and moving the history."""
+
+import asyncio
+import contextlib
+import shlex
+import time
+from collections.abc import Callable
+from datetime import datetime
+
+from may_runner.backup import making
+from may_runner.backup.archive import Archive
+from may_runner.backup.edge_data import EdgeData
+from may_runner.backup.restoring import Restore
+from may_runner.errors import MayError
+from may_runner.home import Home, command
+from may_runner.inbox.client import EdgeClient
+from may_schema import VERSION
+from may_schema.status import Status
+
+
+async def refuse_downgrade(home: Home, url: str) -> None:
+    """Old code on newer tables could lose data."""
+    async with EdgeClient(home, url) as edge:
+        with contextlib.suppress(MayError):
+            await edge.request("GET", "/api/health")
+        if edge.release and edge.release.is_newer:
+            raise MayError(f"Nothing was changed. {edge.release.upgrade_advice()}")
+
+
+async def check_live(home: Home, url: str, seconds: float) -> None:
+    """A new address, or new code at an old one, takes a moment to answer everywhere."""
+    deadline = time.monotonic() + seconds
+    async with EdgeClient(home, url) as edge:
+        while True:
+            try:
+                if (version := (await edge.get("/api/status", Status)).version) == VERSION:
+                    return
+                fault = f"It is still version {version}."
+            except MayError as error:
+                fault = str(error).partition(". ")[0] + "."
+            if time.monotonic() > deadline:
+                raise MayError(f"The Worker is uploaded, but does not answer as it should. {fault}")
+            await asyncio.sleep(2)
+
+
+async def move_history(home: Home, url: str, say: Callable[[str], None]) -> None:
+    """The embedded edge's database stays where it is, and a backup of it is kept."""
+    if not (home.edge_state / "edge.db").exists():
+        return None
+    path = home.backups / f"before-deploy-{datetime.now().astimezone():%Y-%m-%d-%H%M%S}.zip"
+    await making.make(home, path)
+    async with EdgeClient(home, url) as client:
+        hosted = EdgeData(client)
+        if not (layout := await hosted.layout()).is_empty:
+            restore = command(f"restore {shlex.quote(str(path))} --force")
+            return say(f"The hosted edge has a history already, and keeps it. To replace it: `{restore}`.")
+        with contextlib.closing(Archive(path)) as archive:
+            await Restore(archive, say).into_edge(hosted, layout)
+    return None

@@ -1,0 +1,169 @@
+"""A deploy. Each step first looks at what is there, so running it again resumes it or upgrades."""
+
+import asyncio
+from dataclasses import dataclass
+from pathlib import Path
+
+from may_runner import locks, templates
+from may_runner.deploy import connecting, node, programs, staging
+from may_runner.deploy.programs import ProgramFailed
+from may_runner.deploy.wrangler import Wrangler
+from may_runner.dialog import Dialog
+from may_runner.disk import write_atomically
+from may_runner.errors import MayError
+from may_runner.home import Home
+from may_runner.inbox.client import EdgeClient
+from may_runner.service import control
+from may_runner.settings import Cloudflare
+
+
+@dataclass(frozen=True)
+class Choices:
+    account: str = ""
+    worker: str = ""
+    take_over: bool = False
+    replace_mx: bool = False
+    wait_seconds: int = 180
+
+
+class Deployment:
+    def __init__(self, home: Home, dialog: Dialog, choices: Choices) -> None:
+        self._home = home
+        self._dialog = dialog
+        self._choices = choices
+        self._folder = home.deploy_folder
+
+    def prepare(self) -> Wrangler:
+        """All that needs no account."""
+        programs.log_in(self._folder).unlink(missing_ok=True)
+        wrangler = Wrangler(self._folder, node.ensure(self._home, self._dialog))
+        with self._dialog.working("Gathering the Worker and its packages"):
+            staging.stage(self._home)
+        with self._dialog.working("Installing wrangler, Cloudflare's tool"):
+            wrangler.install()
+        return wrangler
+
+    def dry_run(self) -> Path:
+        wrangler = self.prepare()
+        with self._dialog.working("Bundling"):
+            return wrangler.bundle()
+
+    def put_online(self) -> Wrangler:
+        home = self._home
+        if home.settings.edge.url:
+            asyncio.run(connecting.refuse_downgrade(home, home.settings.edge.url))
+        elif locks.is_held(home.edge_state) and not control.is_running(home.root):
+            raise MayError(
+                "May is running in a terminal. Stop her with Ctrl-C, so that her history can move."
+            )
+        wrangler = self.prepare()
+        self._claim(wrangler, self._sign_in(wrangler))
+        with self._dialog.working("Setting up the database and the file store"):
+            self._provide_storage(wrangler)
+            wrangler.migrate()
+        with self._dialog.working("Uploading the Worker and its secrets"):
+            url = self._upload(wrangler)
+        with self._dialog.working(f"Checking {url}"):
+            asyncio.run(connecting.check_live(home, url, self._choices.wait_seconds))
+        self._connect(url)
+        return wrangler
+
+    def _sign_in(self, wrangler: Wrangler) -> str:
+        """Returns the account's id."""
+        with self._dialog.working("Looking for your Cloudflare sign-in"):
+            accounts = wrangler.accounts()
+        if accounts is None and self._dialog.has_terminal:
+            self._dialog.say(
+                "  Sign in to Cloudflare in your browser. A free account will do; you can make one there."
+            )
+            wrangler.log_in()
+            accounts = wrangler.accounts()
+        if not accounts:
+            raise MayError(
+                "You are not signed in to Cloudflare. Do it in a terminal, or set CLOUDFLARE_API_TOKEN."
+            )
+        listed = ", ".join(f"{name} ({account_id})" for account_id, name in accounts.items())
+        wanted = self._choices.account or self._home.settings.cloudflare.account_id
+        if not wanted and len(accounts) > 1 and self._dialog.can_ask:
+            wanted = self._dialog.ask(f"Which account, of {listed}?", next(iter(accounts.values())))
+        matches = [key for key, name in accounts.items() if wanted.casefold() in ("", key, name.casefold())]
+        if len(matches) != 1:
+            lack = f"no single account {wanted}" if wanted else "several accounts"
+            raise MayError(f"This Cloudflare sign-in has {lack}. Choose with --account from: {listed}.")
+        wrangler.use_account(matches[0])
+        return matches[0]
+
+    def _claim(self, wrangler: Wrangler, account_id: str) -> None:
+        """Noted before anything is made, so that a later run knows what it finds to be its own."""
+        saved = self._home.settings.cloudflare
+        name = self._choices.worker.lower() or saved.name
+        if (saved.account_id, saved.name) == (account_id, name):
+            return
+        if saved.account_id and self._home.settings.edge.url:
+            raise MayError(
+                f'This home is deployed as "{saved.name}" in account {saved.account_id}. To move it, make a '
+                "backup, delete [cloudflare] and edge.url from may.toml, deploy, and restore with --force."
+            )
+        staging.write_config(Cloudflare(account_id=account_id, name=name), self._folder)
+        if name in wrangler.databases() or wrangler.has_worker(name):
+            if not self._choices.take_over:
+                raise MayError(
+                    f'This account already has a "{name}". If it is your May, add --take-over, which keeps '
+                    "her history and shuts the other computer out. For a second one, add --worker may-2."
+                )
+            write_atomically(self._home.take_over_file, "")
+        self._save(account_id=account_id, name=name, database_id="", files_id="")
+
+    def _provide_storage(self, wrangler: Wrangler) -> None:
+        name = self._home.settings.cloudflare.name
+        title = f"{name}-files"
+        if name not in (databases := wrangler.databases()):
+            wrangler.create_database(name)
+            databases = wrangler.databases()
+        if title not in (namespaces := wrangler.namespaces()):
+            wrangler.create_namespace(title)
+            namespaces = wrangler.namespaces()
+        if name not in databases or title not in namespaces:
+            raise MayError("Cloudflare does not list the new storage yet, so wait a minute.")
+        self._save(database_id=databases[name], files_id=namespaces[title])
+
+    def _save(self, **values: str) -> None:
+        self._home.save_settings(cloudflare=values)
+        staging.write_config(self._home.settings.cloudflare, self._folder)
+
+    def _upload(self, wrangler: Wrangler) -> str:
+        home = self._home
+        secrets = {"RUNNER_TOKEN_SHA256": staging.token_hash(home), "GITHUB_TOKEN": home.github_token}
+        try:
+            addresses = wrangler.deploy(
+                {name: value for name, value in secrets.items() if value}, home.secrets
+            )
+        except ProgramFailed as failure:
+            if "workers.dev subdomain" not in failure.output:
+                raise
+            account = home.settings.cloudflare.account_id
+            raise MayError(templates.render("setup/by_hand.txt", step="subdomain", account=account)) from None
+        current = home.settings.edge.url
+        if current and not current.endswith(".workers.dev"):
+            return current  # The owner's own domain, to which their devices are paired.
+        if not addresses:
+            raise MayError("wrangler named no address. Switch on workers.dev in the Worker's settings.")
+        return addresses[0]
+
+    def _connect(self, url: str) -> None:
+        home = self._home
+        if not home.settings.edge.url:
+            with self._dialog.working("Moving this home over"), control.paused(home):
+                asyncio.run(connecting.move_history(home, url, lambda text: self._dialog.say(f"  {text}")))
+                home.save_settings(edge={"url": url})
+        else:
+            if url != home.settings.edge.url:
+                home.save_settings(edge={"url": url})
+            if control.is_running(home.root):
+                with self._dialog.working("Restarting the service"):
+                    control.start(home, control.installed(home.root))
+        asyncio.run(self._push_settings())
+
+    async def _push_settings(self) -> None:
+        async with EdgeClient(self._home) as edge:
+            await edge.push_settings()

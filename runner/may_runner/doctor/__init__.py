@@ -1,0 +1,1 @@
+"""Finding out what is wrong, and how to mend it."""

@@ -1,0 +1,1 @@
+"""Running May in the background, from login on."""

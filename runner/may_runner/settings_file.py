@@ -1,0 +1,81 @@
+"""Reading and changing may.toml, and saying where it is wrong."""
+
+import contextlib
+import difflib
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from may_runner.errors import MayError
+from may_runner.settings import Settings
+
+_MAX_BYTES = 100_000
+
+
+def read_settings(path: Path) -> Settings:
+    if path.stat().st_size > _MAX_BYTES:
+        raise MayError(f"{path} is over 100 KB, far more than settings take. Check what was pasted into it.")
+    try:
+        return parse_settings(path.read_text("utf-8-sig"), str(path))
+    except UnicodeDecodeError:
+        raise MayError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+
+
+def parse_settings(text: str, source: str) -> Settings:
+    try:
+        return Settings.model_validate(tomllib.loads(text))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        hint = 'Lines look like name = "text" or number = 5, with straight quotes, and each comes once.'
+        raise MayError(f"{source}: {error}. {hint}") from None
+    except ValidationError as error:
+        faults = (f"line {_line_of(text, fault)}: {_explain_setting(fault)}" for fault in error.errors()[:3])
+        raise MayError(f"{source}, {' Also '.join(faults)}") from None
+
+
+def with_values(text: str, tables: Mapping[str, Mapping[str, object]]) -> str:
+    document = tomlkit.parse(text)
+    for name, values in tables.items():
+        document.setdefault(name, tomlkit.table()).update(values)
+    return document.as_string()
+
+
+def explain(error: ValidationError) -> str:
+    return " ".join(map(_explain_value, error.errors()))
+
+
+def _explain_value(fault: ErrorDetails) -> str:
+    key = ".".join(map(str, fault["loc"]))
+    return f"{key}{': ' if key else ''}{fault['msg'].removeprefix('Value error, ')}."
+
+
+def _explain_setting(fault: ErrorDetails) -> str:
+    if fault["type"] != "extra_forbidden":
+        return _explain_value(fault)
+    key = ".".join(map(str, fault["loc"]))
+    tables = Settings().model_dump()
+    known = [*tables, *(f"{table}.{name}" for table, values in tables.items() for name in values)]
+    (nearest,) = difflib.get_close_matches(key.lower(), known, n=1, cutoff=0)
+    table, _, name = key.lower().rpartition(".")
+    homes = [other for other, values in tables.items() if name in values]
+    if len(homes) == 1 and homes != [table] and table in ("", *tables):
+        return f"{key} is not a setting. Did you mean {homes[0]}.{name}? It goes under [{homes[0]}]."
+    return f"{key} is not a setting. Did you mean {nearest}?"
+
+
+def _line_of(text: str, fault: ErrorDetails) -> int:
+    """Parsers keep no positions. The key starts right after the longest beginning that parses without it."""
+    lines = text.split("\n")
+    for count in range(min(len(lines), 1000), -1, -1):
+        with contextlib.suppress(tomllib.TOMLDecodeError):
+            if not _holds(tomllib.loads("\n".join(lines[:count])), fault["loc"][:2]):
+                return count + 1
+    return 1
+
+
+def _holds(values: Any, key: tuple[int | str, ...]) -> bool:
+    return not key or (isinstance(values, dict) and key[0] in values and _holds(values[key[0]], key[1:]))

@@ -1,0 +1,111 @@
+"""As much of Cloudflare's REST API as a deploy touches, on loopback, for the real wrangler to call."""
+
+import json
+import re
+import sqlite3
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from urllib.parse import parse_qs, urlsplit
+
+ACCOUNT = "a" * 32
+_NO_WORKER = 10007
+
+
+class ApiError(Exception):
+    pass
+
+
+class CloudflareApi(HTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.database = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+        self.database.row_factory = sqlite3.Row
+        self.lists = {name: [] for name in ("database", "namespaces", "rules", "addresses")}
+        self.subdomain, self.upload, self.crons, self.routes_mail = None, None, [], False
+        self.unknown = []
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def answer(self, method, path, query, body):
+        match method, [part for part in path.split("/") if part not in ("", ACCOUNT)]:
+            case "GET", ["user", "tokens", "verify"]:
+                return {"id": "token", "status": "active"}
+            case "GET", ["user"]:
+                return {"email": "owner@shop.example"}
+            case "GET", ["accounts"]:
+                return [{"id": ACCOUNT, "name": "Sample Shop"}]
+            case "GET", ["memberships"]:
+                return [{"account": {"id": ACCOUNT, "name": "Sample Shop"}, "roles": []}]
+            case "GET", ["zones"]:
+                return [{"id": "zone"}] if "name=may.example" in query else []
+            case _, ["zones", _, "email", "routing", *rest] if rest in ([], ["enable"], ["dns"]):
+                self.routes_mail |= method == "POST"
+                return {"name": "may.example", "enabled": self.routes_mail, "status": "ready"}
+            case "GET", [*_, name] if name in self.lists:
+                return self.lists[name] if parse_qs(query).get("page", ["1"]) == ["1"] else []
+            case "POST", [*_, name] if name in self.lists:
+                ids = {"id": "b" * 32, "uuid": "cccccccc-cccc-4ccc-8ccc-cccccccccccc", "enabled": True}
+                self.lists[name].append(made := ids | json.loads(body))
+                return made
+            case "POST", [*_, "database", _, "query"]:
+                return self._query(json.loads(body)["sql"])
+            case _, ["accounts", "workers", *rest]:
+                return self._workers(method, rest, body)
+        self.unknown.append(f"{method} {path}")
+        raise ApiError(7003)
+
+    def _query(self, sql):
+        if re.match(r"\s*SELECT", sql):
+            rows = [dict(row) for row in self.database.execute(sql)]
+        else:
+            rows = self.database.executescript(sql).fetchall()
+        return [{"results": rows, "success": True, "meta": {"duration": 1}}]
+
+    def _workers(self, method, path, body):
+        match method, path:
+            case "GET", ["subdomain"] if self.subdomain:
+                return {"subdomain": self.subdomain}
+            case "POST", [*_, "assets-upload-session"]:
+                return {"jwt": "sample", "buckets": []}
+            case "PUT", ["scripts", _]:
+                self.upload = body
+                return {"id": "may", "deployment_id": "d" * 32, "startup_time_ms": 1}
+            case "GET", _ if not self.upload or path == ["subdomain"]:
+                raise ApiError(_NO_WORKER)
+            case "GET", ["workers", _]:
+                return {"subdomain": {"enabled": True}}
+            case _, ["scripts", _, "subdomain"]:
+                return {"enabled": True, "previews_enabled": False}
+            case "PUT", [*_, "schedules"]:
+                self.crons = json.loads(body)
+                return {"schedules": self.crons}
+            case "GET", [*_, "deployments"]:
+                return {"deployments": [{"id": "d", "created_on": "2030-01-07T12:00:00Z", "versions": []}]}
+        self.unknown.append(f"{method} workers/{'/'.join(path)}")
+        raise ApiError(7003)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def do_GET(self):
+        url, body = urlsplit(self.path), self.rfile.read(int(self.headers.get("content-length", 0)))
+        try:
+            status, answer = (
+                200,
+                {"result": self.server.answer(self.command, url.path, url.query, body), "errors": []},
+            )
+        except ApiError as error:
+            status, answer = (
+                404,
+                {"result": None, "errors": [{"code": error.args[0], "message": "Not found"}]},
+            )
+        text = json.dumps(answer | {"success": status == 200, "messages": []}).encode()
+        self.send_response(status)
+        self.send_header("content-type", "application/json")
+        self.send_header("content-length", str(len(text)))
+        self.end_headers()
+        self.wfile.write(text)
+
+    do_POST = do_PUT = do_PATCH = do_GET  # noqa: N815

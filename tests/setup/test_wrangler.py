@@ -1,0 +1,98 @@
+"""May's command lines, and her reading of their output, against the real wrangler."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from may_runner import migrations
+from may_runner.deploy import staging
+from may_runner.deploy.programs import ProgramFailed
+from may_runner.deploy.wrangler import Rule, Wrangler
+from may_runner.settings import Cloudflare
+from rig import mail
+from rig.cloudflare_api import ACCOUNT, CloudflareApi
+from rig.support import NODE, PROJECT, STAGED, WRANGLER
+
+pytestmark = [pytest.mark.slow, pytest.mark.workerd]
+
+
+@pytest.fixture
+def api():
+    server = CloudflareApi()
+    yield server
+    server.shutdown()
+    print(server.unknown)
+
+
+@pytest.fixture
+def folder(tmp_path, api, monkeypatch):
+    environment = {
+        "HOME": str(tmp_path),
+        "PATH": f"{Path(NODE).parent}:/usr/bin:/bin",
+        "MAY_WRANGLER": str(WRANGLER),
+    }
+    offline = {
+        "CLOUDFLARE_API_BASE_URL": api.url,
+        "npm_config_registry": api.url,  # Where it looks for a newer release.
+        "WRANGLER_SEND_METRICS": "false",
+    }
+    monkeypatch.setattr(os, "environ", environment | offline)
+    return shutil.copytree(STAGED, tmp_path / "staged", ignore=shutil.ignore_patterns("bundle", ".wrangler"))
+
+
+def signed_in(folder):
+    os.environ["CLOUDFLARE_API_TOKEN"] = "sample-token"
+    wrangler = Wrangler(folder, Path(NODE).parent)
+    wrangler.use_account(ACCOUNT)
+    return wrangler
+
+
+def test_signing_in(folder):
+    assert Wrangler(folder, Path(NODE).parent).accounts() is None
+    assert signed_in(folder).accounts() == {ACCOUNT: "Sample Shop"}
+    assert "--device" in subprocess.check_output([WRANGLER, "login", "--help"], env=os.environ, text=True)
+
+
+def test_storage_migrations_and_the_upload(folder, api, tmp_path):
+    wrangler = signed_in(folder)
+    assert not wrangler.has_worker("may")
+    with pytest.raises(ProgramFailed, match=r"Cloudflare API .* failed\. Not found \[code: 10007\] \(see"):
+        wrangler._run("deployments", "list")
+    wrangler.create_database("may")
+    wrangler.create_namespace("may-files")
+    ids = {"database_id": wrangler.databases()["may"], "files_id": wrangler.namespaces()["may-files"]}
+    staging.write_config(Cloudflare(account_id=ACCOUNT, **ids), folder)
+    wrangler.migrate()
+    applied = [row["name"] for row in api.database.execute("SELECT name FROM d1_migrations")]
+    assert applied == [path.name for path in migrations.in_order()]
+
+    with pytest.raises(ProgramFailed, match=r"workers\.dev subdomain"):
+        wrangler.deploy({"RUNNER_TOKEN_SHA256": "sample-hash"}, tmp_path)
+    api.subdomain, api.upload = "sample", None
+    assert wrangler.deploy({"RUNNER_TOKEN_SHA256": "sample-hash"}, tmp_path) == [
+        "https://may.sample.workers.dev"
+    ]
+    assert all(each.encode() in api.upload for each in ("sample-hash", "may_schema/jobs.py", *ids.values()))
+    assert api.crons == [{"cron": "*/5 * * * *"}] and wrangler.has_worker("may")
+
+
+def test_the_mail_route(folder):
+    wrangler = signed_in(folder)
+    with pytest.raises(ProgramFailed, match="Could not find zone"):
+        wrangler.routes_mail("elsewhere.example")
+    assert not wrangler.routes_mail("may.example")
+    wrangler.enable_mail("may.example")
+    assert wrangler.routes_mail("may.example")
+    wrangler.add_mail_rule("may.example", mail.MAY, "may")
+    assert wrangler.mail_rules("may.example") == {mail.MAY: Rule(True, "worker:may")}
+    wrangler.add_destination(mail.OWNER)
+    assert wrangler.destinations() == {mail.OWNER: False}
+
+
+def test_owners_get_the_wrangler_that_is_tested():
+    tested, shipped = (json.loads((each / "package.json").read_text()) for each in (PROJECT, staging.SOURCE))
+    assert shipped["devDependencies"]["wrangler"] == tested["devDependencies"]["wrangler"]
