@@ -1,4 +1,4 @@
-"""A DNS server on loopback that publishes one DKIM key and any MX records, and the signing that goes with it."""
+"""A DNS server on loopback that publishes MX records and one DKIM key, and signing with that key."""
 
 import base64
 import contextlib

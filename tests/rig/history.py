@@ -37,7 +37,7 @@ def everything(host):
     names = host.sql("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB '_cf_*'")
     tables = {
         row["name"]: sorted(
-            host.sql(f"SELECT * FROM {row['name']}"), key=lambda each: str([*each.values()][0])
+            host.sql(f"SELECT * FROM {row['name']}"), key=lambda each: str(next(iter(each.values())))
         )
         for row in names
         if row["name"] not in _NOT_DATA
