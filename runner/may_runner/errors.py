@@ -1,7 +1,10 @@
 """The errors that the command line shows without a traceback."""
 
+import contextlib
 import errno
 import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
 
 
 class MayError(Exception):
@@ -22,7 +25,14 @@ def explain_disk_fault(error: OSError | sqlite3.Error) -> str:
         return (
             f"A database in May's home can't be used ({said}), so check the free space and its permissions."
         )
-    return (
-        f"A database in May's home is damaged ({said}), so move system/edge and system/runner aside "
-        "and restore a backup with --force."
-    )
+    return f"A database in May's home is damaged ({said}), so see Damaged files in docs/backup.md."
+
+
+@contextlib.contextmanager
+def naming_damage(database: Path, remedy: str) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError:
+        raise
+    except sqlite3.DatabaseError as error:
+        raise MayError(f"{database} is damaged ({error}), so {remedy}.") from None

@@ -30,7 +30,8 @@ def home_root() -> Path:
 
 
 class Home:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, settings: Settings | None = None) -> None:
+        """With `settings`, may.toml is not read and need not exist."""
         self.root = root
         self.settings_file = root / "may.toml"
         self.secrets = root / "secrets"
@@ -38,9 +39,9 @@ class Home:
         self.api_key_file = self.secrets / "anthropic-api-key"
         self.login_token_file = self.secrets / "claude-token"
         self.smtp_password_file = self.secrets / "smtp-password"
-        if not self.settings_file.exists():
+        if not (settings or self.settings_file.exists()):
             raise MayError(f"There is no home at {root}. Create it with `{command('init')}`.")
-        self.settings = read_settings(self.settings_file)
+        self.settings = settings or read_settings(self.settings_file)
         self.settings_fault: str | None = None
         self.brain = self._path(self.settings.paths.brain)
         self.system = self._path(self.settings.paths.system)
@@ -48,6 +49,7 @@ class Home:
         self.work = self.system / "work"
         self.runner_state = self.system / "runner"
         self.edge_state = self.system / "edge"
+        self.id_file = self.runner_state / "home-id"
         self.started_file = self.runner_state / "started"
         self.take_over_file = self.runner_state / "take-over"
         """While it exists, the runner's next start replaces any other home on its edge."""
@@ -91,6 +93,8 @@ class Home:
     def closed_paths(self) -> list[Path]:
         own = [self.secrets, self.settings_file, self.runner_state, self.edge_state, self.maildir]
         own += [self.root / "backups", self.archive]
+        if not any(path.is_relative_to(self.backups) for path in (self.brain, self.system)):
+            own.append(self.backups)
         config = [Path(value)] if (value := os.environ.get("CLAUDE_CONFIG_DIR")) else []
         return [
             path.resolve() for path in (*own, *config, *(Path.home() / name for name in _CREDENTIAL_FOLDERS))

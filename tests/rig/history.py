@@ -26,7 +26,7 @@ def fill(host):
     owner.post("schedules", kind="reminder", text="Call the bank", cron="0 9 1 1 *")
     owner.post("asks", title="Sign the lease")
     host.internet.pages["https://shop.example/"] = Page()
-    owner.post("checks", name="Shop", url="https://shop.example/")
+    owner.post("checks", name="Shop", url="https://shop.example/", every_minutes=1440)
     owner.post(f"messages/{owner.messages()[-1]['id']}/seen")
     owner.post("push/test")
     host.settle()

@@ -103,14 +103,14 @@ def test_restore_overwrites_only_when_told_and_saves_what_it_replaces(host, may,
     del may.environment["MAY_HOME"]
     may.ok("backup", "secret.zip", "--with-secrets")
     shutil.rmtree(may.environment.setdefault("MAY_HOME", elsewhere))
-    assert "is in use" in may.ok("restore", "secret.zip")
+    assert "keeps its own messages" in may.ok("restore", "secret.zip")
     del may.environment["MAY_HOME"]
 
     may.ok("restore", "may.zip", "--force", "--keep-edge")
     assert owner.texts("message") == ["Before", "After"] and not (may.brain / "new.md").exists()
     may.ok("restore", str(min(may.home.glob("backups/before-restore-*"))), "--force")
     assert (may.brain / "new.md").exists()
-    may.ok("restore", "may.zip", "--force")
+    assert "1 other message" in may.ok("restore", "may.zip", "--force")
     assert owner.texts("message") == ["Before"]
     may.ok("restore", str(max(may.home.glob("backups/before-restore-*"))), "--force")
     assert owner.texts("message") == ["Before", "After"]
@@ -181,12 +181,54 @@ def test_retention_archives_the_oldest_before_the_edge_forgets_it(host, may):
         "UPDATE deliveries SET sent_at = 1",
     )
     owner.send("Recent")
+    host.sql(f"INSERT INTO files VALUES ('{'b' * 32}', 'Its bytes are lost', 1, 0)")
     may.configure(backup={"database_mb": 0.001, "files_mb": 0.0001})
 
-    assert "2 files" in may.ok("backup")
+    assert "plan, the oldest moved" in may.ok("backup") and host.sql("SELECT * FROM files") == []
     (archive,) = may.home.glob("system/archive/*")
     assert (archive / f"files/{history.FILE_ID}.pdf").read_bytes() == bytes(range(256))
     assert "By mail" in "".join(path.read_text() for path in archive.glob("conversation-*.md"))
     assert sum(len(json.loads(path.read_text())) for path in archive.glob("messages-*.json")) == 4
     assert [message["content"] for message in owner.messages()] == ["Recent"]
     assert "system/archive" in owner.client.get(f"/api/files/{history.FILE_ID}").text
+
+
+def test_no_slip_replaces_a_good_backup(may):
+    may.ok("backup")
+    may.ok("backup", "may.zip")
+    first = (may.user_folder / "may.zip").read_bytes()
+    assert "may.previous.zip" in may.ok("backup", "may.zip")
+    assert (may.user_folder / "may.previous.zip").read_bytes() == first
+    for typed in ("~Desktop/may.zip", "usb/"):
+        assert "no folder" in may.refusal("backup", typed)
+    may.brain.rename(may.user_folder / "unplugged")
+    assert "missing or empty" in may.refusal("backup")
+
+
+def test_a_restore_mends_faulty_settings_and_keeps_the_adopted_brain(may):
+    may.brain.rename(repo := may.user_folder / "repo")
+    may.configure(paths={"brain": str(repo)})
+    may.ok("backup", "may.zip")
+    sound = (may.home / "may.toml").read_text()
+    may.configure(edge={"prot": 1})
+    (repo / "SOUL.md").unlink()
+    (repo / "SOUL.md").mkdir()
+    (repo / "SOUL.md/in the way").touch()
+    may.ok("restore", "may.zip", "--force")
+    assert (may.home / "may.toml").read_text() == sound and (repo / "SOUL.md").is_file()
+
+
+def test_a_restore_that_fails_midway_leaves_no_gap_and_can_be_run_again(may):
+    (may.brain / "Big.txt").write_text("x" * 3_000_000)
+    may.ok("backup", "may.zip", "--with-secrets")
+    before, program = files_of(may), may.program
+    limited = put_on_path(may, "limited", f'ulimit -f 2000; exec {program} "$@"')
+    for flags in (["--force"], []):
+        may.program = limited
+        assert "incomplete" in may.refusal("restore", "may.zip", *flags)
+        if flags:
+            assert files_of(may) == before
+            shutil.rmtree(may.home)
+    may.program = program
+    may.ok("restore", "may.zip")
+    assert files_of(may) == before

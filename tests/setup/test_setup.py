@@ -11,6 +11,7 @@ from rig import dns as signing
 from rig import mail
 from rig.callers import Owner, ok
 from rig.internet import Phone
+from rig.stand_ins import put_on_path
 from rig.support import wait_for
 
 pytestmark = pytest.mark.slow
@@ -100,3 +101,12 @@ def test_setup_leads_to_a_push_on_the_phone_and_a_verdict_on_dkim(newcomer, clou
     host.deliver(signing.sign(mail.write()), mail.OWNER, mail.MAY)
     assert "proves that it is yours" in finish(terminal)
     assert wait_for(host.sent_mail)[0].to == mail.OWNER
+
+
+def test_setup_after_a_trial_tells_may_who_the_owner_is_and_needs_no_service_manager(newcomer, cloudflare):
+    for name in ("systemctl", "launchctl"):
+        put_on_path(newcomer, name, "echo No bus >&2; exit 1")
+    assert "history already" in newcomer.refusal("setup", "--yes", "--system", str(newcomer.programs))
+    said = newcomer.ok("setup", "--yes", "--business", "Sample Bakery")
+    assert "No bus" in said and "Pairing code" in said
+    assert (newcomer.brain / "USER.md").read_text().endswith(".\n- Business: Sample Bakery\n")

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import json
 import secrets
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from typing import TypeVar
 
@@ -19,6 +20,7 @@ Tables = dict[str, list[Record]]
 
 _PART_BYTES = 400_000
 _TRANSFER_SECONDS = 120  # D1 allows a batch 30.
+_STORAGE_LAG_SECONDS = 300
 _Answer = TypeVar("_Answer")
 
 
@@ -75,8 +77,17 @@ class EdgeData:
 
     async def file(self, record: Record) -> bytes | None:
         """None if it is not in storage, or has just expired."""
+
+        async def fetch() -> bytes | None:
+            try:
+                return await self.client.fetch(File.model_validate(record))
+            except FileNotReady:
+                if time.time() - float(record["created_at"] or 0) / 1000 < _STORAGE_LAG_SECONDS:
+                    raise
+                return None
+
         try:
-            return await patiently(lambda: self.client.fetch(File.model_validate(record)))
+            return await patiently(fetch)
         except FileNotReady:
             return None
         except EdgeRefused as refusal:

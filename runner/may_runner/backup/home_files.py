@@ -6,7 +6,7 @@ import shutil
 import stat
 import time
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from may_runner.backup.archive import Archive, is_link
@@ -61,20 +61,35 @@ def add(archive: zipfile.ZipFile, name: str, path: Path) -> None:
 
 def put_back(home: Home, archive: Archive, *, keep_token: bool) -> None:
     """Secrets and what retention archived are only ever added to. The rest becomes as it was."""
-    for _, path in reversed(list(listed(home, with_secrets=False))):
-        if not path.is_relative_to(home.archive):
-            if path.is_symlink() or path.is_file():
-                path.unlink()
-            elif not any(path.iterdir()):
-                path.rmdir()
-    roots = _roots(home, with_secrets=True)
-    home.brain.mkdir(parents=True, exist_ok=True)
+    roots, wanted = _roots(home, with_secrets=True), {}
     for entry in archive.zip.infolist():
         root, _, rest = entry.filename.partition("/")
         if root in roots and rest.strip("/"):
-            path = roots[root] / rest.lstrip("/")
-            if not (keep_token and path == home.runner_token_file):
-                _extract(archive, entry, path)
+            wanted[roots[root] / rest.lstrip("/")] = entry
+    present = [path for _, path in listed(home, with_secrets=False)][::-1]
+    # Only what is in the way goes first, so that a write that fails leaves no gap.
+    in_the_way = {
+        path
+        for path in present
+        if path.is_symlink() or (path in wanted and path.is_dir() != wanted[path].is_dir())
+    }
+    _remove(path for path in present if not in_the_way.isdisjoint((path, *path.parents)))
+    home.brain.mkdir(parents=True, exist_ok=True)
+    for path, entry in wanted.items():
+        if not (keep_token and path == home.runner_token_file):
+            _extract(archive, entry, path)
+    has_brain = any(path.is_relative_to(home.brain) for path in wanted)
+    spared = [home.archive] if has_brain else [home.archive, home.brain]
+    gone = (path for path in present if path not in wanted and in_the_way.isdisjoint((path, *path.parents)))
+    _remove(path for path in gone if not any(map(path.is_relative_to, spared)))
+
+
+def _remove(paths: Iterable[Path]) -> None:
+    for path in paths:
+        if path.is_symlink() or path.is_file():
+            path.unlink()
+        elif not any(path.iterdir()):
+            path.rmdir()
 
 
 def _extract(archive: Archive, entry: zipfile.ZipInfo, path: Path) -> None:

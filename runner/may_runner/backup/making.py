@@ -37,7 +37,7 @@ async def make(
             async with edge_data.reach(home) as edge:
                 mask = _unmasked if with_secrets else await _secret_mask(edge)
                 contents = await _add_edge(out, home, edge, mask, earlier, with_secrets=with_secrets)
-        out.write(home.settings_file, archive.SETTINGS)
+        home_files.add(out, archive.SETTINGS, home.settings_file.resolve())
         out.writestr(archive.SPEND, as_json(Ledger(home).records()))
         for name, source in home_files.listed(home, with_secrets=with_secrets):
             if source != own:

@@ -6,11 +6,9 @@ from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 
-import tomlkit
-
 from may_runner import migrations
 from may_runner.backup import archive as entries
-from may_runner.backup import edge_data, home_files, making, upgrading
+from may_runner.backup import edge_data, home_files, making, own_settings, upgrading
 from may_runner.backup.archive import Archive
 from may_runner.backup.edge_data import EdgeData, Tables
 from may_runner.claude.ledger import Ledger
@@ -22,17 +20,14 @@ from may_runner.service import control
 from may_runner.settings_file import parse_settings
 from may_runner.setup import starter
 from may_schema.transfer import Layout
-from may_schema.wording import counted
-
-# They say where this home's things are, so a home that exists keeps its own.
-_OWN_TABLES = ("edge", "cloudflare", "paths")
+from may_schema.wording import counted, megabytes
 
 
 class Restore:
     def __init__(self, archive: Archive, say: Callable[[str], None]) -> None:
         self._archive = archive
         self._say = say
-        self._has_saved = False
+        self._saved: Path | None = None
         self._with_secrets = archive.manifest.with_secrets
         archive.verify()
         contents = archive.manifest.edge
@@ -44,56 +39,45 @@ class Restore:
             self._settings = archive.zip.read(entries.SETTINGS).decode("utf-8-sig")
             for record in self._files:
                 archive.zip.getinfo(entries.file_entry(str(record["id"])))
-        parse_settings(self._settings, f"may.toml in {archive.path}")
+        self._hosted_at = parse_settings(self._settings, f"may.toml in {archive.path}").edge.url
 
     async def into_home(self, root: Path, *, force: bool, keep_edge: bool) -> None:
-        is_occupied = any((root / name).exists() for name in ("may.toml", "brain", "system"))
-        if is_occupied and not force:
+        unfinished = root / ".restoring"
+        is_new = unfinished.exists() or not any(
+            (root / name).exists() for name in ("may.toml", "brain", "system")
+        )
+        if not (is_new or force):
             raise MayError(f"{root} is already a home, so add --force to replace it; it is backed up first.")
         self._check_room(root)
-        home = self._open_home(root)
+        root.mkdir(parents=True, exist_ok=True, mode=0o700)
+        if is_new:
+            unfinished.touch()
+            settings = own_settings.for_new_home(self._settings)
+        else:
+            settings = own_settings.for_existing_home(self._settings, root / "may.toml")
+        home = Home(root, parse_settings(settings, "may.toml"))
         with control.paused(home):
-            if is_occupied:
+            starter.create_token(home)
+            if not is_new:
                 await self._save_what_goes(home, keep_edge=keep_edge)
-            self._put_files_back(home, is_new=not is_occupied)
-            self._say(f"Restored the brain, state and settings of {self._made} into {root}.")
+            self._put_files_back(home, settings, is_new=is_new)
+            unfinished.unlink(missing_ok=True)
+            made = self._archive.manifest.created.astimezone()
+            self._say(f"Restored the settings of {made:%Y-%m-%d %H:%M}, with {home.brain} and {home.system}.")
             if not keep_edge:
-                await self._into_own_edge(Home(root), force=force)
-
-    @property
-    def _made(self) -> str:
-        return f"{self._archive.manifest.created.astimezone():%Y-%m-%d %H:%M}"
+                await self._into_own_edge(home, force=force)
 
     def _check_room(self, root: Path) -> None:
         needed = sum(entry.file_size for entry in self._archive.zip.infolist())
         free = shutil.disk_usage(next(folder for folder in (root, *root.parents) if folder.exists())).free
         if needed > free:
-            raise MayError(
-                f"The backup holds {needed // 10**6 + 1:,} MB and the disk has {free // 10**6:,} MB free, "
-                "so make room and try again."
-            )
-
-    def _open_home(self, root: Path) -> Home:
-        settings_file = root / "may.toml"
-        root.mkdir(parents=True, exist_ok=True, mode=0o700)
-        try:
-            home = Home(root)
-        except MayError:
-            if settings_file.exists():
-                self._say(
-                    f"The faulty settings are kept in {settings_file.replace(root / 'may.toml.faulty')}."
-                )
-            # Another computer's folders could be anything here.
-            document = tomlkit.parse(self._settings)
-            if document.pop("paths", None):
-                self._say("The brain and state go inside the home, not where [paths] had them.")
-            write_atomically(settings_file, document.as_string())
-            home = Home(root)
-        starter.create_token(home)
-        return home
+            sizes = f"The backup holds {megabytes(needed)} and the disk has {megabytes(free)} free"
+            raise MayError(f"{sizes}, so make room and try again.")
 
     async def _save_what_goes(self, home: Home, *, keep_edge: bool) -> None:
-        path = home.backups / f"before-restore-{datetime.now().astimezone():%Y-%m-%d-%H%M%S}.zip"
+        # The backup folder may be shared or synced, which is no place for secrets.
+        folder = home.root / "backups" if self._with_secrets else home.backups
+        path = folder / f"before-restore-{datetime.now().astimezone():%Y-%m-%d-%H%M%S}.zip"
         try:
             if self._tables and not keep_edge:
                 async with edge_data.reach(home) as edge:
@@ -103,48 +87,49 @@ class Restore:
             raise MayError(
                 f"Nothing was changed. {error} With --keep-edge, only files are restored."
             ) from None
-        self._has_saved = True
-        self._say(f"What was here is saved in {path}.")
+        self._saved = path
+        self._say(f"What was here{', secrets too,' * self._with_secrets} is saved in {path}.")
 
-    def _put_files_back(self, home: Home, *, is_new: bool) -> None:
-        home_files.put_back(home, self._archive, keep_token=not is_new)
+    def _put_files_back(self, home: Home, settings: str, *, is_new: bool) -> None:
+        try:
+            home_files.put_back(home, self._archive, keep_token=not is_new)
+            write_atomically(home.settings_file, settings)
+        except OSError as error:
+            raise MayError(
+                f"The restore is incomplete ({error.strerror}), so make room and run it again."
+            ) from None
         Ledger(home).merge(self._spend)
-        if is_new:
+        if not home.id_file.exists():
             write_atomically(home.take_over_file, "")
-            return
-        document, own = (
-            tomlkit.parse(self._settings),
-            tomlkit.parse(home.settings_file.read_text("utf-8-sig")),
-        )
-        for name in _OWN_TABLES:
-            if name not in own:
-                document.pop(name, None)
-            elif document.get(name) != own[name]:
-                document[name] = own[name]
-        write_atomically(home.settings_file, document.as_string())
 
     async def _into_own_edge(self, home: Home, *, force: bool) -> None:
-        again = f"To replace its messages with the backup's, run `{command('restore FILE --force')}`."
         if not self._tables:
             return self._say("This backup holds no messages, so the edge is as it was.")
+        kept = f"The edge at {home.edge_url} keeps its own messages, which are likely newer than the backup's"
         async with edge_data.reach(home) as edge:
             try:
                 layout = await edge.layout()
-            except EdgeRefused as refusal:
-                if refusal.code != "unpaired":
-                    raise
-                return self._say(
-                    f"The edge at {home.edge_url} is as it was, and does not know this computer yet. "
-                    f"`{command('deploy')}` connects them, and keeps its messages. {again}"
-                )
-            except EdgeDown as error:
-                raise MayError(f"The messages were not restored. {error} {again}") from None
+            except (EdgeDown, EdgeRefused) as error:
+                if force:
+                    raise MayError(f"The messages were not restored. {error}") from None
+                if isinstance(error, EdgeDown):
+                    return self._say(f"{kept}. It can't be reached now; May connects once it can.")
+                return self._say(f"{kept}. It does not know this computer yet: run `{command('deploy')}`.")
             if not (force or layout.is_empty):
-                return self._say(f"The edge at {home.edge_url} is in use, so it is as it was. {again}")
-            if not layout.is_empty and not self._has_saved:
+                return self._say(f"{kept}. Only --force would replace them.")
+            if not (layout.is_empty or self._saved):
                 await self._save_what_goes(home, keep_edge=False)
+            keys = {message["key"] for message in self._tables["messages"]}
+            newer = sum(message["key"] not in keys for message in await edge.records("messages"))
             await self.into_edge(edge, layout)
             await edge.client.push_settings()
+        if newer and self._saved:
+            self._say(f"It had {counted(newer, 'other message')}, now only in {self._saved.name}.")
+        if (hosted := self._hosted_at) and not home.settings.edge.url:
+            join = command("deploy --take-over")
+            self._say(
+                f"This home is a trial that your phone can't reach. To connect it to {hosted}: `{join}`."
+            )
         return None
 
     async def into_edge(self, edge: EdgeData, layout: Layout) -> None:

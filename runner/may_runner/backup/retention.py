@@ -56,10 +56,10 @@ async def _trim(home: Home, edge: EdgeData, folder: Path, table: Trimmable, befo
 
     count, records = 0, await spare_after([])
     for batch in range(1, _BATCHES_PER_TABLE + 1):
-        if table == "files":
-            records = [record for record in records if await _archive_file(edge, folder, record)]
         if not records:
             break
+        for record in records if table == "files" else []:
+            await _archive_file(edge, folder, record)
         write_atomically(folder / f"{table}-{batch:02}.json", making.as_json(records))
         if table == "messages":
             text = transcript.as_markdown(records, home.settings.owner.zone)
@@ -69,9 +69,8 @@ async def _trim(home: Home, edge: EdgeData, folder: Path, table: Trimmable, befo
     return count
 
 
-async def _archive_file(edge: EdgeData, folder: Path, record: Record) -> bool:
+async def _archive_file(edge: EdgeData, folder: Path, record: Record) -> None:
     data = await edge.file(record)
     if data is not None:
         suffix = Path(str(record["name"])).suffix[:20]
         write_atomically(folder / "files" / f"{record['id']}{suffix}", data)
-    return data is not None

@@ -5,6 +5,7 @@ import time
 from datetime import datetime, timedelta
 
 from may_runner.claude.run import Purpose, Run
+from may_runner.errors import naming_damage
 from may_runner.home import Home
 
 _SCHEMA = """
@@ -35,9 +36,10 @@ class Ledger:
     def __init__(self, home: Home) -> None:
         self._home = home
         home.runner_state.mkdir(parents=True, exist_ok=True)
-        self._database = sqlite3.connect(home.runner_state / "ledger.db", isolation_level=None)
+        self._database = sqlite3.connect(path := home.runner_state / "ledger.db", isolation_level=None)
         self._database.row_factory = sqlite3.Row
-        self._database.executescript(_SCHEMA)
+        with naming_damage(path, "move it aside; only the record of past spending goes with it"):
+            self._database.executescript(_SCHEMA)
 
     def start(self, run_id: str, run: Run, session: str | None) -> None:
         self._database.execute(

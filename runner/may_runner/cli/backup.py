@@ -2,6 +2,8 @@
 
 import asyncio
 import contextlib
+import os
+import shutil
 from pathlib import Path
 
 from may_runner.backup import making, retention, rotation
@@ -12,14 +14,17 @@ from may_runner.home import Home, home_root
 from may_schema.wording import counted, megabytes
 
 
-def backup(file: Path | None, with_secrets: bool) -> None:
+def backup(file: str | None, with_secrets: bool) -> None:
     home = Home(home_root())
+    for folder in (home.brain, home.system):
+        if not (folder.is_dir() and (folder == home.system or any(folder.iterdir()))):
+            raise MayError(f"{folder} is missing or empty, so no backup was made. Check [paths] in may.toml.")
     path = _destination(home, file)
     earlier = next(reversed(rotation.existing(home)), None)
     contents = asyncio.run(making.make(home, path, with_secrets=with_secrets, earlier=earlier)).edge
     assert contents
     held = f"{counted(contents.rows['messages'], 'message')}, {counted(contents.rows['files'], 'file')}"
-    secrets = "It holds your secrets, so keep it safe." if with_secrets else "It holds no secrets."
+    secrets = "It holds your secrets, so keep it safe." if with_secrets else "May's own keys are left out."
     print(f"Backed up the brain, state, {held} to {path} ({megabytes(path.stat().st_size)}). {secrets}")
     if missing := contents.missing_files:
         print(f"The edge's storage did not have {counted(len(missing), 'file')}; manifest.json lists them.")
@@ -30,11 +35,19 @@ def backup(file: Path | None, with_secrets: bool) -> None:
             print(f"To keep the edge within its plan, the oldest moved to {home.archive}: {moved}.")
 
 
-def _destination(home: Home, file: Path | None) -> Path:
+def _typed(file: str) -> Path:
+    return Path(os.path.expanduser(file)).absolute()  # noqa: PTH111 - keeps an unknown ~user as text
+
+
+def _destination(home: Home, file: str | None) -> Path:
     if file is None:
         return rotation.todays(home)
-    path = file.expanduser().absolute()
-    path = path / rotation.todays(home).name if path.is_dir() else path
+    path = _typed(file)
+    path = path / rotation.todays(home).name if path.is_dir() or file.endswith("/") else path
+    if not path.parent.is_dir():
+        raise MayError(
+            f"There is no folder {path.parent}, so check its spelling, and that its disk is plugged in."
+        )
     if path.exists() and not (path.is_file() and path.stat().st_size == 0):
         try:
             Archive(path).close()
@@ -42,11 +55,14 @@ def _destination(home: Home, file: Path | None) -> Path:
             raise MayError(
                 f"{path} exists and is not one of May's backups, so choose another name."
             ) from None
+        # It may be the only copy, and `backup` typed for `restore`.
+        shutil.copy2(path, kept := path.with_name(f"{path.stem}.previous{path.suffix}"))
+        print(f"The backup that had this name is now {kept}.")
     return path
 
 
-def restore(file: Path, force: bool, keep_edge: bool) -> None:
-    if file.is_dir():
-        raise MayError(f"{file} is a folder. Name the backup's .zip file; a browser may have unpacked it.")
-    with contextlib.closing(Archive(file.expanduser())) as archive:
+def restore(file: str, force: bool, keep_edge: bool) -> None:
+    if (path := _typed(file)).is_dir():
+        raise MayError(f"{path} is a folder. Name the backup's .zip file; a browser may have unpacked it.")
+    with contextlib.closing(Archive(path)) as archive:
         asyncio.run(Restore(archive, print).into_home(home_root(), force=force, keep_edge=keep_edge))

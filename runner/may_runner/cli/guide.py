@@ -5,7 +5,7 @@ import contextlib
 import time
 from collections.abc import Callable, Mapping
 
-from may_runner import templates
+from may_runner import locks, templates
 from may_runner.claude.account import Account, Accounts
 from may_runner.cli import deploy, devices, service
 from may_runner.cli.calls import with_edge
@@ -16,6 +16,7 @@ from may_runner.doctor import self_check
 from may_runner.errors import MayError
 from may_runner.home import Home, command, home_root
 from may_runner.inbox.client import EdgeDown
+from may_runner.service import control
 from may_runner.setup import sign_in, starter
 from may_runner.setup.interview import interview
 from may_schema.status import Status
@@ -41,7 +42,7 @@ def setup(given: Mapping[str, str], choices: Choices, *, yes: bool) -> None:
     dialog.heading("5 of 6: Your phone")
     _reach_phone(dialog)
     dialog.heading("6 of 6: Mail")
-    if has_mail and dialog.can_ask and home.settings.owner.email:
+    if has_mail and dialog.can_ask and home.settings.owner.email and _status().runner.online:
         dialog.say(_try_mail(home, dialog)[1])
     else:
         dialog.say(f"When mail is set up, try it with `{command('mail test')}`.")
@@ -54,7 +55,13 @@ def _meet_owner(given: Mapping[str, str], dialog: Dialog) -> Home:
     if not (root / "may.toml").exists():
         starter.create_home(root, **interview(root, given, dialog))
     elif answers := interview(root, given, dialog, known=Home(root).settings):
-        Home(root).save_settings(**answers)
+        home = Home(root)
+        if answers.get("paths", {}).items() - home.settings.paths.model_dump().items():
+            raise MayError(
+                f"{root} has a brain and a history already. To adopt others, set MAY_HOME to a new place."
+            )
+        home.save_settings(**answers)
+        starter.introduce_owner(home)
     starter.create_home(root)
     dialog.say(f"May's home is {root}. Your answers are in its may.toml.")
     return Home(root)
@@ -85,7 +92,14 @@ def _sign_in(home: Home, dialog: Dialog) -> None:
 
 
 def _start_service(home: Home, dialog: Dialog) -> None:
-    service.install()
+    if locks.is_held(home.runner_state) and not control.is_running(home.root):
+        return dialog.say(
+            f"May is running in a terminal. To outlive it, stop her and `{command('service install')}`."
+        )
+    try:
+        service.install()
+    except MayError as error:
+        return dialog.say(f"{error} She answers only once she is running; the rest can be set up now.")
     with dialog.working("Asking the service what it can see"):
         seen = self_check.ask(home)
     if seen and seen.account_kind == "none" and _account(home).kind == "login":
@@ -94,6 +108,7 @@ def _start_service(home: Home, dialog: Dialog) -> None:
             sign_in.save_token(home)
         else:
             dialog.say(f"Make one with `{command('login --token')}`.")
+    return None
 
 
 def _status() -> Status:

@@ -1,6 +1,5 @@
 """The declarations of the commands that set May up and look after her. Each imports its work when it runs."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -129,7 +128,7 @@ def _doctor(
 
 @setup_app.command("backup")
 def _backup(
-    file: Annotated[Path | None, typer.Argument(help="The zip to write. Default: today's daily one.")] = None,
+    file: Annotated[str | None, typer.Argument(help="The zip to write. Default: today's daily one.")] = None,
     with_secrets: Annotated[bool, typer.Option("--with-secrets", help="Include tokens and keys.")] = False,
 ) -> None:
     """Save the brain, state and messages in one file."""
@@ -140,7 +139,7 @@ def _backup(
 
 @setup_app.command("restore")
 def _restore(
-    file: Annotated[Path, typer.Argument(help="From `backup`.")],
+    file: Annotated[str, typer.Argument(help="From `backup`.")],
     force: Annotated[
         bool, typer.Option("--force", help="Replace what is here, after backing it up.")
     ] = False,

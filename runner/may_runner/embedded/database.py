@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from may_runner import migrations
+from may_runner.errors import naming_damage
 from may_worker.platform import Conflict, Row, Statement
 
 
@@ -12,10 +13,11 @@ class SqliteDatabase:
     def __init__(self, path: Path) -> None:
         self._connection = sqlite3.connect(path, isolation_level=None, timeout=10)
         self._connection.row_factory = sqlite3.Row
-        self._connection.executescript(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
-        )
-        self._migrate()
+        with naming_damage(path, "move its folder aside and restore the latest backup with --force"):
+            self._connection.executescript(
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
+            )
+            self._migrate()
 
     def _migrate(self) -> None:
         # The same bookkeeping as wrangler's.

@@ -124,7 +124,7 @@ class Runner:
         return min(answer.next_in_seconds or limits.POLL_SECONDS, limits.POLL_SECONDS)
 
     async def _say_hello(self) -> None:
-        id_file = self._home.runner_state / "home-id"
+        id_file = self._home.id_file
         if not id_file.exists():
             write_atomically(id_file, secrets.token_hex(8))
         hello = Hello(

@@ -23,7 +23,7 @@ _QUESTIONS = {
     "owner.other_emails": "Other addresses that you write from, if any",
     "mail.address": "An address for May at a spare domain of yours, or nothing to use only the app",
     "owner.timezone": "Your time zone",
-    "claude.billing": "Is Claude paid by a subscription, or by an API key?",
+    "claude.billing": "Is Claude paid by a subscription, or by an API key? Empty means whichever is there",
     "paths.brain": "The folder of a May Framework repo to adopt, if you have one",
     "paths.system": "Its state folder (may-system), if it has one",
 }
@@ -41,10 +41,12 @@ def interview(root: Path, given: Mapping[str, str], dialog: Dialog, known: Setti
         if given.get(key) or (key == "paths.system" and "paths" not in answers):
             continue
         if known and (
-            table in ("paths", "claude") or known.owner.name or getattr(getattr(known, table), name)
+            table == "paths"
+            or known.owner.name
+            or getattr(getattr(known, table), name) not in ("", [], "auto")
         ):
             continue
-        default = {"owner.timezone": local_timezone(), "claude.billing": "subscription"}.get(key, "")
+        default = {"owner.timezone": local_timezone()}.get(key, "")
         if dialog.can_ask:
             _note(answers, key, _asked(dialog, root, key, question, default))
         elif key == "owner.timezone":

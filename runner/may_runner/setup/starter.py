@@ -10,7 +10,7 @@ from pathlib import Path
 import tzlocal
 
 from may_runner import templates
-from may_runner.disk import write_atomically
+from may_runner.disk import append, write_atomically
 from may_runner.home import Home, home_root
 from may_runner.settings import Owner
 from may_runner.settings_file import with_values
@@ -49,6 +49,16 @@ def create_home(root: Path, **settings: Mapping[str, object]) -> list[Path]:
     if is_new_brain:
         _start_history(home.brain)
     return created
+
+
+def introduce_owner(home: Home) -> None:
+    """For a home that was made before the interview. Only USER.md reaches the model."""
+    path, owner = home.brain / "USER.md", home.settings.owner
+    if path.exists() and home.brain == home.root / "brain":
+        known = path.read_text("utf-8-sig", errors="replace")
+        facts = {"Name": owner.name, "Business": owner.business, "Email": owner.email}
+        lines = "".join(f"- {label}: {fact}\n" for label, fact in facts.items() if fact not in known)
+        append(path, "\n" * (bool(lines) and not known.endswith("\n")) + lines)
 
 
 def create_token(home: Home) -> list[Path]:
