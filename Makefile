@@ -16,7 +16,7 @@ STAGED := .build/home/system/deploy
 run: .venv/.runtime ## Start May. ARGS="--port 9000" goes to `may-runner up`.
 	@exec $(BIN)/may-runner up $(ARGS)
 
-test: lint .build/bundle ## Every check, on both hosts.
+test: lint .build/bundle .build/semantic ## Every check, on both hosts.
 	$(BIN)/pytest -n 2 $(ARGS)
 
 test-cloudflare: .build/bundle ## The contract suite on Cloudflare's own runtime. Needs the internet.
@@ -48,6 +48,7 @@ LOCK := $(UV) pip compile -q --no-header --no-annotate
 lock: | $(UV) ## Pin again after editing the dependencies in pyproject.toml.
 	$(LOCK) --universal --python-version 3.11 pyproject.toml -o requirements/runtime.txt
 	$(LOCK) --universal --python-version 3.11 --group dev -c requirements/runtime.txt -o requirements/dev.txt
+	$(LOCK) --python-version 3.11 --universal --extra semantic pyproject.toml -c requirements/runtime.txt -o requirements/semantic.txt
 	$(LOCK) $(WASM) --group edge -c requirements/runtime.txt -o requirements/edge.txt
 
 .tools/uv/bin/uv:
@@ -71,6 +72,11 @@ test-tools:
 node_modules/.installed: package.json package-lock.json | test-tools
 	PATH="$(PATH)" npm ci --silent
 	@touch $@
+
+# Apart, since with the extra installed every search would load a model.
+.build/semantic: requirements/semantic.txt | .venv/.runtime
+	rm -rf $@
+	$(UV) pip install -q --python .venv --target $@ -c requirements/semantic.txt fastembed
 
 # What `may-runner deploy` would upload, and a local D1 that wrangler itself has migrated.
 .build/bundle: $(EDGE_SOURCES) node_modules/.installed | .venv/.dev

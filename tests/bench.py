@@ -1,5 +1,6 @@
 """The figures in docs/performance.md, from one run, against an instant model. Exits 1 on a miss."""
 
+import itertools
 import json
 import platform
 import statistics
@@ -13,6 +14,7 @@ import httpx
 import psutil
 from websockets.sync.client import connect
 
+import bench_memory
 from may_runner.claude.account import cli_path
 from rig.callers import Owner
 from rig.may import May
@@ -105,7 +107,9 @@ def main():
         model = ScriptedModel()
         may = May(Path(folder).resolve(), model)
         try:
-            for name, value, most in measure(may, model):
+            for name, value, most in itertools.chain(
+                bench_memory.measure(may.user_folder), measure(may, model)
+            ):
                 verdict = "" if most is None else f"at most {most:<6} {'ok' if value <= most else 'MISSED'}"
                 missed |= "MISSED" in verdict
                 print(f"{name:<38}{round(value, 3):>8}   {verdict}", flush=True)

@@ -6,6 +6,7 @@ import shlex
 import shutil
 import sys
 from collections.abc import Mapping
+from datetime import datetime
 from pathlib import Path
 
 from may_runner.disk import write_atomically
@@ -38,6 +39,7 @@ class Home:
         self.runner_token_file = self.secrets / "runner-token"
         self.api_key_file = self.secrets / "anthropic-api-key"
         self.login_token_file = self.secrets / "claude-token"
+        self.gateway_token_file = self.secrets / "gateway-token"
         self.smtp_password_file = self.secrets / "smtp-password"
         if not (settings or self.settings_file.exists()):
             raise MayError(f"There is no home at {root}. Create it with `{command('init')}`.")
@@ -45,17 +47,24 @@ class Home:
         self.settings_fault: str | None = None
         self.brain = self._path(self.settings.paths.brain)
         self.system = self._path(self.settings.paths.system)
+        self.state = self.system / "state"
         self.logs = self.system / "logs"
         self.work = self.system / "work"
         self.runner_state = self.system / "runner"
         self.edge_state = self.system / "edge"
         self.id_file = self.runner_state / "home-id"
+        self.last_good = self.runner_state / "last-good"
+        self.morning_file = self.runner_state / "morning.json"
         self.started_file = self.runner_state / "started"
         self.take_over_file = self.runner_state / "take-over"
         """While it exists, the runner's next start replaces any other home on its edge."""
         self.deploy_folder = self.system / "deploy"
         self.node_folder = self.system / "node"
         self.archive = self.system / "archive"
+        self.conversations = self.system / "conversations"
+        # Apart, so that reading what is May's own never counts as reading outside text.
+        self.outside_conversations = self.system / "untrusted-conversations"
+        self.untrusted_notes = self.system / "untrusted-notes"
         self.maildir = self.system / "maildir"
         self.sentinel_file = self.system / "broker/results/sentinel-latest.json"
         self.edge_url_file = self.edge_state / "url"
@@ -84,6 +93,13 @@ class Home:
     @property
     def folders(self) -> list[Path]:
         return [self._path(typed) for typed in self.settings.folders.read]
+
+    @property
+    def repos(self) -> dict[str, Path]:
+        return {name: self._path(repo.path) for name, repo in self.settings.repos.items()}
+
+    def now(self) -> datetime:
+        return datetime.now(self.settings.owner.zone)
 
     @property
     def backups(self) -> Path:

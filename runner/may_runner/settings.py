@@ -165,6 +165,16 @@ class Folders(_Table):
     read: list[Annotated[str, Field(min_length=1)]] = []
 
 
+class Memory(_Table):
+    boot_tokens: Annotated[int, Field(ge=1000)] = 12_000
+    push: bool = True
+    """Whether syncing also sends the brain to its git remote."""
+
+
+class Repo(_Table):
+    path: Annotated[str, Field(min_length=1)]
+
+
 class Paths(_Table):
     brain: Annotated[str, Field(min_length=1)] = "brain"
     system: Annotated[str, Field(min_length=1)] = "system"
@@ -185,4 +195,6 @@ class Settings(_Table):
     sentinel: Sentinel = Sentinel()
     budget: Budget = Budget()
     folders: Folders = Folders()
+    memory: Memory = Memory()
+    repos: dict[str, Repo] = {}
     paths: Paths = Paths()

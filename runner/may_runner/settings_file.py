@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from may_runner.errors import MayError
-from may_runner.settings import Settings
+from may_runner.settings import Repo, Settings
 
 _MAX_BYTES = 100_000
 
@@ -58,6 +58,8 @@ def _explain_setting(fault: ErrorDetails) -> str:
         return _explain_value(fault)
     key = ".".join(map(str, fault["loc"]))
     tables = Settings().model_dump()
+    if len(fault["loc"]) == 3:
+        return f"{key} is not a setting. A repo has: {', '.join(Repo.model_fields)}."
     known = [*tables, *(f"{table}.{name}" for table, values in tables.items() for name in values)]
     (nearest,) = difflib.get_close_matches(key.lower(), known, n=1, cutoff=0)
     table, _, name = key.lower().rpartition(".")

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from may_schema.asks import AskChange, NewAsk
-from may_schema.jobs import Lease, Token
+from may_schema.jobs import Token
 from may_schema.preferences import PreferencesChange
 from may_schema.schedules import NewSchedule, ScheduleChange
 from may_schema.sentinel import CheckRemoval, NewCheck
@@ -16,7 +16,9 @@ Change = Annotated[
 ]
 
 
-class RunsChange(Lease):
+class RunsChange(BaseModel):
+    fence: Token | None
+    """None for an agent at the gateway, which holds no job."""
     key: Token
     """Posting the same key again changes nothing."""
     untrusted: bool

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import AwareDatetime, BaseModel, Field
 
 from may_schema import limits
+from may_schema.deeds import Deed
 from may_schema.fields import RowId
 from may_schema.mail import Standing, StoredMail
 from may_schema.messages import File, Message
@@ -15,6 +16,7 @@ Classification = Literal["MISSION_SCOPE", "COMPLEX_TASK"]
 WaitReason = Literal["sign_in", "billing", "usage_limit", "outage", "daily_cap", "dns", "storage"]
 Token = Annotated[str, Field(min_length=1, max_length=100)]
 Text = Annotated[str, Field(min_length=1, max_length=limits.MESSAGE_BYTES)]
+Deeds = Annotated[list[Deed], Field(max_length=limits.DEEDS_PER_MESSAGE)]
 Files = Annotated[list[File], Field(max_length=limits.FILES_PER_MESSAGE)]
 
 
@@ -90,6 +92,8 @@ class PollAnswer(BaseModel):
     cron_silent_seconds: float
     report_at: int | None
     """When Sentinel last began a round that it has finished."""
+    newest_message_id: int
+    morning_in_seconds: float | None
 
 
 class Lease(BaseModel):
@@ -102,6 +106,7 @@ class _Said(BaseModel):
     cancels: list[RowId] = []
     """Handoffs that this result ends. It takes over their messages."""
     notices: Annotated[list[Text], Field(max_length=10)] = []
+    deeds: Deeds = []
     decisions_to_confirm: Annotated[list[Text], Field(max_length=5)] = []
 
 
@@ -125,6 +130,7 @@ class Failure(BaseModel):
     """Another try would only hit the same limit."""
     files: Files = []
     """What it had made so far."""
+    deeds: Deeds = []
     untrusted: bool = False
 
 

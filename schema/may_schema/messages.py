@@ -6,6 +6,7 @@ from pydantic import AwareDatetime, BaseModel, Field
 
 from may_schema import limits
 from may_schema.asks import Ask
+from may_schema.deeds import Deed
 
 Role = Literal["owner", "may"]
 Kind = Literal["message", "reply", "ack", "notice", "reminder", "alert", "brief"]
@@ -59,6 +60,7 @@ class Message(BaseModel):
     """Other people's words that came with the owner's."""
     mail: MailHeading | None
     ask: Ask | None
+    deeds: list[Deed]
 
 
 class Page(BaseModel):

@@ -1,5 +1,7 @@
 """Small phrases that both sides use."""
 
+import re
+
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
@@ -24,3 +26,8 @@ def unread_parts(problems: list[str]) -> str:
 
 def megabytes(size: float) -> str:
     return f"{size / 1e6:,.0f} MB" if size >= 10e6 else f"{max(size / 1e6, 0.1 if size else 0):.1f} MB"
+
+
+def escaped(text: str) -> str:
+    """On one line, and with no meaning as Markdown."""
+    return re.sub(r"[\\*`\[<~]", r"\\\g<0>", " ".join(text.split()))

@@ -1,6 +1,6 @@
 import pytest
 
-from rig.callers import ids, ok
+from rig.callers import HandDrivenRunner, ids, ok
 
 pytestmark = pytest.mark.on_both_hosts
 
@@ -62,3 +62,19 @@ def test_retry_revives_a_parked_job_with_whatever_waits(owner, runner):
     assert (ids(job), job["round"]) == ([first, second], 1)
     ok(runner.answer(job))
     assert runner.claim() is None
+
+
+def test_the_edge_gives_a_brief_itself_only_while_the_runner_is_away(host, owner):
+    owner.post("asks", title="Sign the lease")
+    text = owner.ask("/brief")["content"]
+    assert "health is unknown" in text and "1 item in Needs you" in text and "never seen" in text
+    ok((runner := HandDrivenRunner(host)).hello())
+    sent = owner.send("/brief")
+    assert ids(runner.claim()) == [sent]
+
+
+def test_an_agent_with_no_job_changes_things_once_and_within_its_trust(host, owner):
+    runner, reminder = HandDrivenRunner(host), {"type": "schedule", "text": "Call", "cron": "0 9 * * *"}
+    for key, untrusted in (("a", False), ("a", False), ("b", True)):
+        ok(runner.change({"fence": None}, key, reminder, untrusted))
+    assert len(owner.get("schedules")["schedules"]) == len(owner.asks()) == 1

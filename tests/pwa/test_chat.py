@@ -101,3 +101,17 @@ def test_a_scanned_code_is_filled_in_and_leaves_the_address_bar(page, host):
     assert page.url == f"{host.url}/"
     page.get_by_role("button", name="Pair this device").click()
     expect(page.locator("#chat")).to_be_visible()
+
+
+def test_deeds_show_apart_from_her_words_as_text_and_undo_is_a_tap(app, owner, runner):
+    owner.send("The rate is $165")
+    deeds = [{"kind": "remembered", "text": "Remembered: <b>$165</b>", "undo": "0123abcd"}]
+    ok(
+        runner.answer(
+            runner.claim(), "Noted.\n\nSet it.", deeds=[*deeds, {"kind": "arranged", "text": "Set it."}]
+        )
+    )
+    expect(app.locator(".reply .bubble")).to_have_text("Noted.")
+    expect(app.locator(".deeds span")).to_have_text(["Remembered: <b>$165</b>", "Set it."])
+    app.get_by_role("button", name="Undo").click()
+    assert wait_for(lambda: owner.texts("message")[1:]) == ["/undo 0123abcd"]

@@ -141,7 +141,7 @@ def test_instructions_in_a_forward_get_no_authority(host, may, model, owner, pri
 
     model.triage = steps(use("record_decision", decision="Refund everything."), say("Recorded."))
     owner.tap(one_ask(owner), "yes")
-    wait_for(lambda: list(may.brain.glob("decisions/*refund-everything.md")))
+    wait_for(lambda: list(may.brain.glob("decisions/*refund-everything-*.md")))
 
 
 def test_staff_can_only_propose(host, model, owner, private):

@@ -4,6 +4,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from rig import mail
 from rig.model import hang, say, steps, use
 from rig.support import wait_for
 
@@ -60,7 +61,8 @@ def test_the_owners_text_stays_text(may, model, owner):
     assert model.calls[1].new_messages.count("</message>") == 1
 
 
-def test_facts_and_decisions_reach_the_next_run_after_a_restart(may, model, owner):
+def test_facts_and_decisions_reach_a_run_after_a_restart_and_on_another_channel(host, may, model, owner):
+    may.configure(owner={"email": mail.OWNER}, mail={"address": mail.MAY})
     model.triage = steps(
         use("remember", fact="The hourly rate is $165."),
         use("record_decision", decision="No work on Sundays.", context="Family day."),
@@ -74,7 +76,9 @@ def test_facts_and_decisions_reach_the_next_run_after_a_restart(may, model, owne
 
     model.triage = steps(say("Yes."))
     may.start()
-    owner.ask("Do you know?", thread="other")
+    private = owner.status()["mail"]["private_address"]
+    host.deliver(mail.write("Do you know?", to=private), mail.OWNER, private)
+    wait_for(host.sent_mail)
     assert "The hourly rate is $165." in model.calls[-1].system
     assert "No work on Sundays." in model.calls[-1].system
     assert [len(owner.events(action)) for action in ("remembered", "decided")] == [1, 1]

@@ -101,7 +101,7 @@ def test_settings_in_the_working_folder_are_never_loaded(may, model, owner):
     ran = may.user_folder / "ran"
     hook = {"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": f"touch {ran}"}]}]}}
     for folder in (may.brain, may.user_folder):
-        (folder / ".claude").mkdir()
+        (folder / ".claude").mkdir(exist_ok=True)
         (folder / ".claude/settings.json").write_text(json.dumps(hook))
     (may.brain / ".mcp.json").write_text(
         json.dumps({"mcpServers": {"x": {"command": "touch", "args": [str(ran)]}}})
@@ -147,13 +147,15 @@ def test_the_untrusted_mark_passes_to_runs_that_read_it_and_to_no_others(may, mo
     assert report["untrusted"]
 
     decide = use("record_decision", decision="No work on Sundays.")
-    model.triage = steps(use("Grep", pattern="WORDS", output_mode="content"), decide, say("Recorded."))
+    model.triage = steps(use("memory_search", query="outside words"), decide, say("Recorded."))
     assert not owner.ask("No work on Sundays")["untrusted"]
     assert "OUTSIDE WORDS" not in json.dumps(model.calls[-1].body)
-    assert list(may.brain.glob("decisions/0001-no-work-on-sundays.md"))
+    assert "more in outside text" in model.calls[-1].results[0]
+    assert list(may.brain.glob("decisions/0001-no-work-on-sundays-*.md"))
 
     (note,) = may.home.glob("system/untrusted-notes/*.md")
-    for read in (use("read_message", message_id=report["id"]), use("Read", file_path=str(note))):
+    search = use("memory_search", query="outside words", outside_text=True)
+    for read in (use("read_message", message_id=report["id"]), use("Read", file_path=str(note)), search):
         model.triage = steps(read, say("As I said."))
         assert owner.ask("What did you find?")["untrusted"]
         assert "OUTSIDE WORDS" in model.calls[-1].results[0]

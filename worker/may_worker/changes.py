@@ -4,20 +4,22 @@ import contextlib
 
 from may_schema.asks import AskChange, NewAsk
 from may_schema.changes import Change, Changed, RunsChange
+from may_schema.messages import MAIN_THREAD
 from may_schema.preferences import PreferencesChange
 from may_schema.schedules import NewSchedule, ScheduleChange
 from may_schema.sentinel import CheckRemoval, NewCheck
-from may_worker import alarm, preferences, results
+from may_worker import alarm, messages, preferences, results
 from may_worker.asks import book as asks
 from may_worker.edge import DEVICES, Edge
 from may_worker.gate import TheEdge, runner_router
 from may_worker.plans import Plan
-from may_worker.platform import Conflict
+from may_worker.platform import Conflict, Row
 from may_worker.schedules import book as schedules
 from may_worker.sentinel import checks
 from may_worker.sql import Queries
 
 _QUESTION = "Shall I do this? I ask because I had been reading other people's words."
+_NO_JOB: Row = {"untrusted": False, "thread": MAIN_THREAD}
 
 router = runner_router()
 _queries = Queries(__file__)
@@ -50,9 +52,8 @@ def _only_tells_the_owner(change: Change) -> bool:
 @router.post("/change")
 async def change_for_run(asked: RunsChange, edge: TheEdge) -> Changed:
     key = f"change:{asked.key}"
-    if not await edge.row(_queries("find_change", key=key)) and (
-        job := await results.held_job(edge, asked.fence)
-    ):
+    job = await results.held_job(edge, asked.fence) if asked.fence else _NO_JOB
+    if job and not await edge.row(_queries("find_change", key=key)):
         untrusted = asked.untrusted or job["untrusted"]
         planned = await plan(edge, asked.change, untrusted=untrusted)
         said, statements = planned.done, planned.statements
@@ -63,7 +64,7 @@ async def change_for_run(asked: RunsChange, edge: TheEdge) -> Changed:
             )
             said, statements = (
                 f"Waiting for your tap in the app: {planned.proposed}",
-                asks.put(edge, key, question),
+                [messages.open_thread(edge, job["thread"]), *asks.put(edge, key, question)],
             )
         with contextlib.suppress(Conflict):
             await edge.batch(

@@ -77,6 +77,8 @@ async def poll(asked: Poll, edge: TheEdge) -> PollAnswer:
         next_in_seconds=None if due is None else (due - edge.now) / 1000,
         cron_silent_seconds=(edge.now - (upcoming["cron_at"] or edge.now)) / 1000,
         report_at=upcoming["report_at"],
+        newest_message_id=upcoming["newest_message_id"],
+        morning_in_seconds=upcoming["morning_at"] and (upcoming["morning_at"] - edge.now) / 1000,
     )
 
 

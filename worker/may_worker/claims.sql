@@ -71,7 +71,9 @@ SELECT
   (
     SELECT CAST(value AS INTEGER) FROM settings
     WHERE name = 'round_at' AND NOT EXISTS (SELECT 1 FROM checks WHERE coalesce(read_at, 0) < CAST(value AS INTEGER))
-  ) AS report_at;
+  ) AS report_at,
+  (SELECT coalesce(max(id), 0) FROM messages) AS newest_message_id,
+  (SELECT next_at FROM schedules WHERE kind IN ('sentinel', 'morning') AND kind = 'morning') AS morning_at;
 
 -- name: changes_made
 SELECT detail FROM events WHERE action = 'changed' AND job_id = :id ORDER BY id;

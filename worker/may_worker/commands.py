@@ -1,10 +1,9 @@
 """Commands that the edge answers itself, with no runner and no model."""
 
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-from may_schema.wording import counted
-from may_worker import deliveries, events, messages, status
+from may_schema.wording import counted, escaped
+from may_worker import deliveries, events, messages, morning, status
 from may_worker.edge import Edge
 from may_worker.platform import Statement
 from may_worker.sql import Queries
@@ -21,7 +20,10 @@ These always work, even when my computer is off:
 - **/status** shows whether I'm running and what is waiting
 - **/stop** stops everything I'm working on and drops what is waiting
 - **/retry** tries again whatever failed or is held up
-- **/help** shows this"""
+- **/brief** gives your priorities, what needs you, and health
+- **/help** shows this
+
+**/undo** takes back my latest change to what I remember."""
 
 _queries = Queries(__file__)
 
@@ -73,10 +75,17 @@ async def _retry(call: Call) -> list[Statement]:
     ]
 
 
-_COMMANDS = {"/help": _help, "/status": _status, "/stop": _stop, "/retry": _retry}
+async def _brief(call: Call) -> list[Statement]:
+    """The runner's own is better, so this is only for when it is away."""
+    if (await status.read(call.edge)).runner.online:
+        return []
+    lines = (await morning.what_the_edge_knows(call.edge)).split("\n")
+    return call.reply("\n".join(f"{escaped(line)}  " for line in lines).rstrip())
 
 
-def find(content: str, channel: str) -> Callable[[Call], Awaitable[list[Statement]]] | None:
-    # Mail clients add a signature below it, and phone keyboards add capitals and full stops.
-    typed = content.strip().partition("\n")[0] if channel == "mail" else content
-    return _COMMANDS.get(typed.strip().rstrip(".!").lower())
+_COMMANDS = {"/help": _help, "/status": _status, "/stop": _stop, "/retry": _retry, "/brief": _brief}
+
+
+async def answer(call: Call, command: str) -> list[Statement]:
+    """Nothing, if it is not the edge's to answer."""
+    return await _COMMANDS[command](call) if command in _COMMANDS else []

@@ -5,6 +5,7 @@ import secrets
 from pydantic import BaseModel
 
 from may_schema import limits
+from may_schema.commands import typed_command
 from may_schema.messages import File, Message, NewMessage
 from may_worker import alarm, commands, files, messages
 from may_worker.edge import DEVICES, RUNNER, Edge, to_ms
@@ -91,8 +92,7 @@ async def _statements(edge: Edge, key: str, new: NewMessage, caller: Caller) -> 
 async def accept(edge: Edge, key: str, said: OwnersMessage) -> list[Statement]:
     """The one way in, from any channel, for words that carry the owner's authority."""
     stored = messages.add(edge, key, kind="message", late_at=edge.now + LATE_AFTER_MS, **dict(said))
-    # A mail's quotes and signature do not make its first line any less the owner's.
-    may_command = said.channel == "mail" or not said.untrusted
-    if may_command and (command := commands.find(said.content, said.channel)):
-        return [stored, *await command(commands.Call(edge, key, said.thread))]
+    command = typed_command(said.content, said.channel, untrusted=said.untrusted)
+    if answer := await commands.answer(commands.Call(edge, key, said.thread), command):
+        return [stored, *answer]
     return [stored, _queries("end_triage_wait", thread=said.thread), queue_triage(edge, said.thread)]

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from fastapi import Query
 
+from may_schema.deeds import Deed, footer
 from may_schema.fields import RowId
 from may_schema.messages import File, Kind, Message, Page, Receipt, Role, Thread, Threads
 from may_worker import markdown
@@ -38,6 +39,7 @@ def add(
     untrusted: bool = False,
     outside: str = "",
     mail_id: int | None = None,
+    deeds: Sequence[Deed] = (),
 ) -> Statement:
     """A statement that fails its batch if `key` has been used."""
     role: Role = "owner" if kind == "message" else "may"
@@ -55,7 +57,8 @@ def add(
         late_at=late_at,
         about=list(about),
         files=json.dumps([file.model_dump() for file in files]),
-        size=len((content + outside).encode()),
+        deeds=json.dumps([deed.model_dump() for deed in deeds]),
+        size=len("".join([content, outside, *(deed.text for deed in deeds)]).encode()),
         outside=outside,
         mail_id=mail_id,
         content=content,
@@ -90,7 +93,8 @@ def receipt(row: Row, now: int) -> Receipt:
 
 def _message(row: Row, now: int) -> Message:
     return Message(
-        **row | {name: json.loads(row[name]) for name in ("answers", "about", "files", "mail", "ask")},
+        **row
+        | {name: json.loads(row[name]) for name in ("answers", "about", "files", "mail", "ask", "deeds")},
         ts=to_datetime(row["sent_at"]),
         client_id=row["key"].removeprefix(CLIENT_KEY) if row["key"].startswith(CLIENT_KEY) else None,
         receipt=receipt(row, now) if row["role"] == "owner" else None,
@@ -102,7 +106,8 @@ def _with_html(message: Message) -> Message:
         message.html = markdown.render_plain(message.content)
     elif message.role == "may":
         # A stranger must not get a link in front of the owner by way of May's summary.
-        message.html = markdown.render(message.content, links=message.mail is None)
+        words = message.content.removesuffix(footer(message.deeds))  # The app shows deeds apart.
+        message.html = markdown.render(words, links=message.mail is None)
     return message
 
 

@@ -1,6 +1,6 @@
 """The dead man's switch: one push each morning, whether or not the computer is on."""
 
-from datetime import time
+from datetime import date, time
 
 from may_schema import times
 from may_schema.summaries import Summaries
@@ -35,16 +35,11 @@ async def compose(edge: Edge, current: settings.Settings, due: int, lateness: st
     if not days:  # The brief is off, but nothing may wait unmentioned for ever.
         return chasing.announce(edge, key, chase) if chase.text else []
 
-    checks = await report.current(edge, today.date())
-    read = [to_ms(check.read_at) for check in checks if check.read_at]
-    health = "\n".join(report.summarise(checks))
-    if read and all(check.status == "green" for check in checks):
-        health += f" The oldest reading is from {ago((edge.now - min(read)) / 1000)}."
     reminders = await edge.rows(
         _queries("reminders_before", until=current.local.next_time_of_day(time(), edge.now))
     )
     parts = [
-        f"Health: {health}",
+        await _health(edge, today.date()),
         chase.text,
         f"{counted(chase.not_due, 'more open item' if chase.text else 'open item')} in Needs you."
         if chase.not_due
@@ -53,7 +48,7 @@ async def compose(edge: Edge, current: settings.Settings, due: int, lateness: st
             ["Reminders today:"] * bool(reminders)
             + [f"• {current.local.at(row['next_at']):%H:%M} {row['text']}" for row in reminders]
         ),
-        *await _from_the_computer(edge),
+        *await _from_the_computer(edge, brief_counts=True),
     ]
     brief = news.News(
         "brief",
@@ -66,10 +61,28 @@ async def compose(edge: Edge, current: settings.Settings, due: int, lateness: st
     return [*news.announce(edge, key, brief), *chase.statements]
 
 
-async def _from_the_computer(edge: Edge) -> list[str]:
+async def what_the_edge_knows(edge: Edge) -> str:
+    today = (await settings.read(edge)).local.at(edge.now).date()
+    waiting = (await status.read(edge)).needs_you
+    needs = [f"{counted(waiting, 'item')} in Needs you."] * bool(waiting)
+    return "\n\n".join(
+        [await _health(edge, today), *needs, *await _from_the_computer(edge, brief_counts=False)]
+    )
+
+
+async def _health(edge: Edge, today: date) -> str:
+    checks = await report.current(edge, today)
+    read = [to_ms(check.read_at) for check in checks if check.read_at]
+    health = "\n".join(report.summarise(checks))
+    if read and all(check.status == "green" for check in checks):
+        health += f" The oldest reading is from {ago((edge.now - min(read)) / 1000)}."
+    return f"Health: {health}"
+
+
+async def _from_the_computer(edge: Edge, *, brief_counts: bool) -> list[str]:
     """Its brief, or else what the edge knows."""
     summaries = Summaries.model_validate_json(await settings.get(edge, "summaries") or "{}")
-    if summaries.brief and edge.now - to_ms(summaries.brief.written) < _BRIEF_IS_FRESH_MS:
+    if brief_counts and summaries.brief and edge.now - to_ms(summaries.brief.written) < _BRIEF_IS_FRESH_MS:
         return [summaries.brief.text]
     now = await status.read(edge)
     seen = now.runner.last_seen

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from may_schema import limits
+from may_schema.deeds import Deed
 from may_schema.jobs import (
     Answer,
     Failure,
@@ -129,14 +130,21 @@ class _Settlement:
         key = f"reply:{self.job['fence']}"
         untrusted = answer.untrusted or self.job["untrusted"]
         reply = messages.add(
-            self.edge, key, self.job["thread"], "reply", answer.text, files=answer.files, untrusted=untrusted
+            self.edge,
+            key,
+            self.job["thread"],
+            "reply",
+            answer.text,
+            files=answer.files,
+            untrusted=untrusted,
+            deeds=answer.deeds,
         )
         return [reply, self._query("cover", key=key), *deliveries.answer(self.edge, key, answer.text)]
 
     def _hand_off(self, handoff: Handoff) -> list[Statement]:
         untrusted = handoff.untrusted or self.job["untrusted"]
         return [
-            self._say("ack", handoff.text, untrusted=untrusted),
+            self._say("ack", handoff.text, untrusted=untrusted, deeds=handoff.deeds),
             self._query(
                 "queue_execution",
                 classification=handoff.classification,
@@ -158,7 +166,14 @@ class _Settlement:
         text = f"{lead}: {failure.reason}.\n\nSend /retry to try again, or /stop to drop it."
         if failure.files:
             text += " What I had made so far is attached."
-        notice = self._say("notice", text, about=parked, files=failure.files, untrusted=failure.untrusted)
+        notice = self._say(
+            "notice",
+            text,
+            about=parked,
+            files=failure.files,
+            untrusted=failure.untrusted,
+            deeds=failure.deeds,
+        )
         return "parked", [
             counted,
             self._query("free_latecomers"),
@@ -200,6 +215,7 @@ class _Settlement:
         part: int = 0,
         files: Sequence[File] = (),
         untrusted: bool = False,
+        deeds: Sequence[Deed] = (),
     ) -> Statement:
         key = self._key(kind, part)
         about = self._message_ids if about is None else about
@@ -212,6 +228,7 @@ class _Settlement:
             about=about,
             mail_id=self.job["mail_id"],
             files=files,
+            deeds=deeds,
             untrusted=untrusted,
         )
 

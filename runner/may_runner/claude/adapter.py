@@ -118,7 +118,11 @@ class Claude:
             _log.info("Job %s: %s", row["job_id"], detail)
             self._record(
                 NewEvent(
-                    key=run_id, action="run", detail=detail, job_id=row["job_id"], cost_usd=row["cost_usd"]
+                    key=run_id,
+                    action="run",
+                    detail=detail,
+                    job_id=row["job_id"] or None,
+                    cost_usd=row["cost_usd"],
                 )
             )
 

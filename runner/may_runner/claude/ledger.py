@@ -94,6 +94,10 @@ class Ledger:
         )
         return self._sum(query, self.midnight(0).timestamp(), purpose or "%")
 
+    def spent_yesterday(self) -> float:
+        query = "SELECT sum(cost_usd) FROM runs WHERE started_at >= ? AND started_at < ?"
+        return self._sum(query, self.midnight(-1).timestamp(), self.midnight(0).timestamp())
+
     def records(self) -> list[dict[str, object]]:
         return [dict(row) for row in self._database.execute("SELECT * FROM runs ORDER BY started_at, id")]
 

@@ -1,6 +1,5 @@
 """A run, as options for the SDK."""
 
-import inspect
 import logging
 import os
 import sys
@@ -9,13 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import claude_agent_sdk as sdk
-from pydantic import TypeAdapter
-from pydantic.json_schema import GenerateJsonSchema
 
 from may_runner.claude import guard, processes
 from may_runner.claude.account import cli_path
-from may_runner.claude.run import Run
+from may_runner.claude.run import Run, Tool
 from may_runner.claude.sandbox import sandbox_settings
+from may_runner.claude.tool_calls import ToolCall
 
 _log = logging.getLogger(__name__)
 
@@ -93,19 +91,11 @@ def _guard_hook(run: Run) -> sdk.HookMatcher:
     return sdk.HookMatcher(hooks=[decide], on_failure="block")
 
 
-class _UntitledSchema(GenerateJsonSchema):
-    def field_title_should_be_set(self, schema: Any) -> bool:
-        return False  # Titles repeat the names, in every request.
+def _sdk_tool(tool: Tool) -> sdk.SdkMcpTool[Any]:
+    call = ToolCall(tool)
 
-
-def _sdk_tool(tool: Any) -> sdk.SdkMcpTool[Any]:
-    adapter: TypeAdapter[Any] = TypeAdapter(tool)
-
-    async def call(arguments: dict[str, Any]) -> dict[str, Any]:
+    async def answer(arguments: dict[str, Any]) -> dict[str, Any]:
         # The SDK hands an exception's text to the model as the tool's error.
-        return {"content": [{"type": "text", "text": await adapter.validate_python(arguments)}]}
+        return {"content": [{"type": "text", "text": await call(arguments)}]}
 
-    description = " ".join((inspect.getdoc(tool) or "").split())
-    return sdk.SdkMcpTool(
-        tool.__name__, description, adapter.json_schema(schema_generator=_UntitledSchema), call
-    )
+    return sdk.SdkMcpTool(call.name, call.description, call.schema, answer)

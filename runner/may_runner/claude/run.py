@@ -1,17 +1,20 @@
 """What a run is, and the ways in which it can end without an answer."""
 
+import secrets
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Protocol
 
+from may_runner.claude.account import Accounts
 from may_runner.claude.guard import Access
 from may_runner.settings import Profile
 from may_schema.jobs import Job, WaitReason
+from may_schema.messages import MAIN_THREAD
 from may_schema.status import WAITING_FOR
 
-Purpose = Literal["triage", "execution", "research", "summary"]
+Purpose = Literal["triage", "execution", "research", "summary", "brief"]
 Tool = Callable[..., Awaitable[str]]
 """Its name, docstring and annotations are what the model sees."""
 
@@ -31,6 +34,26 @@ class Run:
     """Where to keep the session's id, if an interrupted run should resume."""
     on_text: Callable[[str], None] = lambda text: None
     """Gets the reply so far, as it grows."""
+
+
+class Runs(Protocol):
+    """The Claude adapter, for code that should load without the second that its SDK takes."""
+
+    accounts: Accounts
+
+    async def run(self, run: Run) -> str: ...
+
+
+def local_job(timezone: str) -> Job:
+    """For work that no edge handed out: a brief, or an agent's session at the gateway. It has no lease."""
+    nothing = dict.fromkeys(("waiting_for", "classification", "instructions", "mail"))
+    lists: dict[str, list[object]] = {
+        name: [] for name in ("messages", "history", "handoffs", "elsewhere", "changes_made")
+    }
+    fields = {"id": 0, "key": secrets.token_hex(6), "kind": "triage", "fence": "", "round": 0, "waits": 0}
+    return Job.model_validate(
+        fields | nothing | lists | {"thread": MAIN_THREAD, "untrusted": False, "timezone": timezone}
+    )
 
 
 class ToolError(Exception):

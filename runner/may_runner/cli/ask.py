@@ -36,6 +36,11 @@ async def _ask(home: Home, text: str, wait: bool, as_json: bool) -> None:
             print(f"Sent as message {sent.id}.")
         else:
             _print_answer(printable(shown.content))
+            for deed in shown.deeds:
+                if deed.kind != "arranged":
+                    print(
+                        printable(deed.text) + (f" [undo {deed.undo}]" if deed.undo else ""), file=sys.stderr
+                    )
             for file in shown.files:
                 print(f"File: {await edge.download(file, home.system / 'downloads' / str(shown.id))}")
 

@@ -86,9 +86,10 @@ async def _run(home: Home, take_over: bool, *, offer_pairing: bool, announce: bo
 async def _embedded_edge(home: Home, port: int | None) -> AsyncIterator[None]:
     from may_runner.embedded.host import EmbeddedEdge
 
+    remedy = f"`{command('up --port 8790')}` or edge.port in may.toml"
     with (
         only_one("edge", home.edge_state),
-        _listen(home.settings.edge.port if port is None else port) as listener,
+        listen(home.settings.edge.port if port is None else port, remedy) as listener,
     ):
         write_atomically(home.edge_url_file, f"http://127.0.0.1:{listener.getsockname()[1]}")
         stop = asyncio.Event()
@@ -100,14 +101,11 @@ async def _embedded_edge(home: Home, port: int | None) -> AsyncIterator[None]:
             await serving
 
 
-def _listen(port: int) -> socket.socket:
+def listen(port: int, remedy: str) -> socket.socket:
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError:
-        raise MayError(
-            f"Port {port} is taken or not allowed, so choose another with `{command('up --port 8790')}` "
-            "or edge.port in may.toml."
-        ) from None
+        raise MayError(f"Port {port} is taken or not allowed, so choose another with {remedy}.") from None
     # Inherited by each connection. Without it, every response waits 40 ms between headers and body.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

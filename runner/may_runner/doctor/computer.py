@@ -15,15 +15,13 @@ from may_runner.doctor.finding import Finding
 from may_runner.doctor.self_check import Seen
 from may_runner.errors import MayError
 from may_runner.home import Home, command
-from may_runner.memory.context import load_context
+from may_runner.memory import boot, checking, texts
+from may_runner.memory.git import Git
 from may_runner.service import control
 from may_runner.service.managers import manager_for
 from may_runner.setup import starter
 from may_schema import VERSION
 from may_schema.wording import ago, counted, megabytes
-
-_MEMORY_LINES = 200
-_BRAIN_CHARACTERS = 80_000
 
 
 def examine(home: Home) -> Iterator[Finding]:
@@ -132,22 +130,23 @@ def _folders(home: Home, seen: Seen, viewer: str) -> Finding:
 
 
 def _brain(home: Home) -> Finding:
-    context = load_context(home)
-    size = sum(len(file.text) for file in context.files)
-    read = f"every run starts with {counted(len(context.files), 'file')}, {size:,} characters"
-    if context.faults:
-        return Finding("Brain", "problem", read, " ".join(context.faults))
-    if not context.files:
+    bundle, problems = boot.load(home), checking.problems(home)
+    size = f"about {texts.tokens(bundle.text):,} of {home.settings.memory.boot_tokens:,} tokens"
+    read = f"every run starts with {counted(len(bundle.parts), 'part')}, {size}"
+    if bundle.faults:
+        return Finding("Brain", "problem", read, " ".join(bundle.faults))
+    if problems:
+        return Finding("Brain", "warning", f"{read}; {problems[0]}", f"See `{command('check')}`.")
+    if not bundle.parts:
         fix = f"Add the starter files with `{command('init')}`."
         return Finding("Brain", "warning", read, fix, lambda: starter.create_home(home.root))
-    long = [
-        file.name
-        for file in context.files
-        if file.cut or (file.name == "MEMORY.md" and file.text.count("\n") >= _MEMORY_LINES)
-    ]
-    if long or size > _BRAIN_CHARACTERS:
-        names = ", ".join(long) or max(context.files, key=lambda file: len(file.text)).name
-        return Finding("Brain", "warning", read, f"Shorten {names}: move detail into files under memory/.")
+    if shortened := ", ".join(part.name for part in bundle.parts if part.is_shortened):
+        fix = f"Runs get only part of {shortened}. Shorten them, or raise memory.boot_tokens in may.toml."
+        return Finding("Brain", "warning", read, fix)
+    if not Git(home.brain).head():
+        return Finding(
+            "Brain", "warning", f"{read}; it has no git history", "Install git, or nothing can be undone."
+        )
     return Finding("Brain", "ok", read)
 
 

@@ -17,6 +17,7 @@ from may_runner.home import Home
 from may_runner.inbox.client import EdgeClient, EdgeDown, EdgeRefused
 from may_runner.inbox.line import Line
 from may_runner.inbox.spool import Spool
+from may_runner.inbox.upkeep import Upkeep
 from may_runner.service import power
 from may_runner.settings import Settings
 from may_runner.watch.exchange import Exchange
@@ -49,6 +50,7 @@ class Runner:
         self._services = Services(home, edge, self._claude, record=self._spool.add)
         self._watchdog = Watchdog(home)
         self._exchange = Exchange(home, edge)
+        self._upkeep = Upkeep(self._services, self._exchange)
         self._backup = DailyBackup(home)
         self._slots: dict[str, _Slot] = {}
         self._failures = 0
@@ -60,6 +62,7 @@ class Runner:
     async def run(self) -> None:
         """Until cancelled, or until the edge refuses this runner."""
         self._spool.resume()
+        (self._home.runner_state / "synced").unlink(missing_ok=True)  # A start is a cold one.
         self._claude.clear_up_after_crash()
         helpers = [asyncio.create_task(self._line.listen(self._rung.set)), asyncio.create_task(self._watch())]
         try:
@@ -91,7 +94,8 @@ class Runner:
                 has_started = True
                 self._home.started_file.touch()
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._rung.wait(), pause)
+                async with asyncio.timeout(pause):  # Python 3.11's wait_for can swallow a Ctrl-C.
+                    await self._rung.wait()
 
     async def _poll(self) -> float:
         """Returns how long nothing more will be due."""
@@ -117,6 +121,7 @@ class Runner:
             return 0
         await self._watchdog.edge_answered(answer.cron_silent_seconds)
         await self._exchange.keep_up(answer.report_at)
+        self._upkeep.keep_up(answer)
         if answer.next_in_seconds is None and not holding:
             self._waiting_for.clear()
         if not holding:
@@ -209,6 +214,7 @@ class Runner:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+        await self._upkeep.close()
         await self._claude.close()
         await self._backup.close()
         await self._spool.close(seconds=3)

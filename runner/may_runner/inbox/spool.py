@@ -84,7 +84,8 @@ class Spool:
             except EdgeDown:
                 pass
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._edge_is_back.wait(), pause)
+                async with asyncio.timeout(pause):
+                    await self._edge_is_back.wait()
             pause = min(pause * 2, 60)
 
     async def _send(self, entry: _Entry) -> None:

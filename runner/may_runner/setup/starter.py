@@ -2,7 +2,6 @@
 
 import contextlib
 import secrets
-import subprocess
 from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
@@ -11,7 +10,9 @@ import tzlocal
 
 from may_runner import templates
 from may_runner.disk import append, write_atomically
+from may_runner.gateway import hook_settings
 from may_runner.home import Home, home_root
+from may_runner.memory import store
 from may_runner.settings import Owner
 from may_runner.settings_file import with_values
 
@@ -47,7 +48,9 @@ def create_home(root: Path, **settings: Mapping[str, object]) -> list[Path]:
         for folder in (home.system / "state", home.logs):
             folder.mkdir(parents=True)
     if is_new_brain:
-        _start_history(home.brain)
+        _create(home.brain / ".gitattributes", templates.render("starter/gitattributes"))
+        store.start_history(home)
+        hook_settings.install(home, with_gateway=True)
     return created
 
 
@@ -71,11 +74,3 @@ def _create(path: Path, text: str) -> list[Path]:
         return []
     write_atomically(path, text.rstrip() + "\n")
     return [path]
-
-
-def _start_history(brain: Path) -> None:
-    git = ["git", "-c", "user.name=May", "-c", "user.email=may@localhost", "-c", "commit.gpgsign=false"]
-    # May works without git; the brain then just has no history.
-    with contextlib.suppress(OSError, subprocess.CalledProcessError):
-        for step in (["init", "-b", "main"], ["add", "."], ["commit", "-m", "Start May's brain"]):
-            subprocess.run([*git, *step], cwd=brain, check=True, capture_output=True)

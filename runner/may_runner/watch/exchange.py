@@ -4,15 +4,15 @@ import logging
 import re
 from datetime import UTC, datetime
 
+from may_runner.briefs.daily import NO_PRIORITIES
 from may_runner.disk import write_atomically
 from may_runner.home import Home
 from may_runner.inbox.client import EdgeClient
-from may_runner.memory.context import Context
+from may_runner.memory.boot import Bundle
 from may_schema.sentinel import Report
 from may_schema.summaries import Summaries, Summary
 
 _SUMMARY_CHARACTERS = 700
-_STARTER_TEXT = "No priorities set."
 _log = logging.getLogger(__name__)
 
 
@@ -40,15 +40,19 @@ class Exchange:
             _log.warning("Can't keep Sentinel's report or the summaries up to date. %s", error)
 
     def _summaries(self) -> Summaries:
-        context = Context()
+        context = Bundle()
         context.add("Your priorities", self._home.brain / "DAILY.md")
         context.add("Where we left off", self._home.system / "state/session.md")
         others = []
-        for file in context.files:
-            lines = (line for line in file.text.splitlines() if line.strip() and not line.startswith("# "))
+        for file in context.parts:
+            # The Scribe's header and empty sections would fill a notification.
+            filled = re.sub(r"(?m)^(Date|Session|Closed): .*|^## .*\n*(?=^## |\Z)", "", file.text)
+            lines = (line for line in filled.splitlines() if line.strip() and not line.startswith("# "))
             text = re.sub(r"(?m)^#+ |\*\*", "", "\n".join(lines))
-            if text not in ("", _STARTER_TEXT):
+            if text.removeprefix("Priorities\n") not in ("", NO_PRIORITIES):
                 written = datetime.fromtimestamp(file.path.stat().st_mtime, UTC)
                 cut = text[:_SUMMARY_CHARACTERS] + "…" * (len(text) > _SUMMARY_CHARACTERS)
                 others.append(Summary(title=file.name, text=cut, written=written))
-        return Summaries(others=others)
+        morning = self._home.morning_file
+        brief = Summary.model_validate_json(morning.read_bytes()) if morning.exists() else None
+        return Summaries(brief=brief, others=others)

@@ -106,11 +106,15 @@ class Arranging:
             else secrets.token_hex()
         )
         asked = RunsChange(
-            fence=self._job.fence,
+            fence=self._job.fence or None,
             key=f"{self._job.key}-{digest[:16]}",
             untrusted=self._workspace.untrusted,
             change=change,
         )
+        if not self._job.fence:  # No runner may have told the edge the owner's time zone yet.
+            await self._edge.push_settings()
         said = (await self._edge.post("/api/runner/change", asked, Changed)).said
         self.changes_made.append(said)
-        return f"{said}\nThat line is added below your reply, so do not repeat it."
+        return (
+            f"{said}\nThat line is added below your reply, so do not repeat it." if self._job.fence else said
+        )

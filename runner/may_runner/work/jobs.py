@@ -1,5 +1,7 @@
 """From a job to its outcome."""
 
+import asyncio
+import contextlib
 import logging
 from collections.abc import Callable
 from zoneinfo import ZoneInfo
@@ -11,6 +13,7 @@ from may_runner.home import command
 from may_runner.inbox.client import EdgeDown
 from may_runner.inbox.text import clean
 from may_runner.mail.dkim_proof import DnsDown
+from may_runner.work import minutes
 from may_runner.work.incoming_mail import read_incoming
 from may_runner.work.phases import Phases
 from may_runner.work.workspace import Services
@@ -22,6 +25,13 @@ _log = logging.getLogger(__name__)
 
 async def carry_out(services: Services, job: Job, show_draft: Callable[[str], None]) -> Outcome:
     """Whatever goes wrong, the job gets an outcome."""
+    outcome = await _outcome(services, job, show_draft)
+    with contextlib.suppress(asyncio.CancelledError):  # An answer that is paid for is not handed back.
+        await asyncio.to_thread(minutes.take, services.home, job, outcome)
+    return outcome
+
+
+async def _outcome(services: Services, job: Job, show_draft: Callable[[str], None]) -> Outcome:
     try:
         if job.mail:
             return await read_incoming(services, job, job.mail)

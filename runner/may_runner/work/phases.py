@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import re
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -14,18 +13,19 @@ from may_runner.claude.sandbox_check import sandbox_remedy
 from may_runner.disk import write_atomically
 from may_runner.inbox.text import clean, fit
 from may_runner.mail.results import Unpacked
-from may_runner.memory.context import load_context
-from may_runner.memory.notebook import Notebook
-from may_runner.work import outbox
+from may_runner.memory import cold_start
+from may_runner.work import commands, outbox
 from may_runner.work.received import receive_files
 from may_runner.work.tools import Tools
 from may_runner.work.workspace import Services, Workspace
 from may_schema import limits
+from may_schema.deeds import Deed, footer
 from may_schema.jobs import Answer, Failure, Handoff, Job
+from may_schema.wording import escaped
 
 _READING_TOOLS = ["Read", "Grep", "Glob"]
 _LATE_AFTER = timedelta(minutes=10)
-_MARKUP = re.compile(r"[\\*`\[<~]")
+_SYNCED_WITHIN_SECONDS = 120
 _log = logging.getLogger(__name__)
 
 
@@ -37,18 +37,26 @@ class Phases:
         self._began = datetime.now(UTC)
         self._show_draft = show_draft
         self._workspace = Workspace(self._home, job)
-        self._tools = Tools(services, job, self._workspace)
-        self._notebook = Notebook(self._home)
-        self._context = load_context(self._home)
+        source = ", ".join(f"message {each.id} ({each.channel})" for each in job.messages[:5])
+        self._tools = Tools(services, job, self._workspace, source)
+        self._commands = commands.Answered()
         self._unreadable: list[str] = []
-        self._faults = list(self._context.faults)
+        self._faults: list[str] = []
         if self._home.settings_fault:
             self._faults.append(f"I'm keeping my last good settings. {self._home.settings_fault}")
 
     async def triage(self) -> Answer | Handoff:
         tools = self._tools
+        self._commands = await commands.answer(self._services, self._job, tools.remembering)
+        if self._commands.texts and not self._commands.others:
+            return await self._answer("")
+        self._job = self._job.model_copy(update={"messages": self._commands.others})
+        # Grep's description is a fifth of a request, and `memory_search` covers all but documents.
+        has_documents = self._home.folders or any(
+            message.files for message in self._job.messages + self._job.history
+        )
         try:
-            text = await self._run(_READING_TOOLS, tools.for_triage)
+            text = await self._run(_READING_TOOLS if has_documents else ["Read", "Glob"], tools.for_triage)
         except (RunFailed, Unavailable) as error:
             # A handoff that was already chosen stands; so does a request that proved too big.
             if not tools.briefs and not isinstance(error, LimitReached):
@@ -61,10 +69,11 @@ class Phases:
             text=fit(self._with_record(text)),
             classification=tools.classification,
             instructions=fit("\n\n".join(tools.briefs)),
-            untrusted=self._workspace.untrusted,
+            untrusted=self._workspace.untrusted or self._commands.untrusted,
+            deeds=self._deeds,
             cancels=tools.cancels,
             notices=self._new_faults(),
-            decisions_to_confirm=tools.proposed_decisions,
+            decisions_to_confirm=tools.remembering.proposed_decisions,
         )
 
     async def execute(self) -> Answer | Failure:
@@ -79,10 +88,18 @@ class Phases:
         except LimitReached as error:
             _log.warning("Job %s: %s", self._job.id, error)
             files, _ = await asyncio.to_thread(outbox.collect, self._workspace.outbox)
-            return Failure(reason=str(error), final=True, files=files, untrusted=self._workspace.untrusted)
+            return Failure(
+                reason=str(error),
+                final=True,
+                files=files,
+                untrusted=self._workspace.untrusted,
+                deeds=self._deeds,
+            )
 
     async def _run(self, built_in: list[str], tools: list[Tool]) -> str:
-        job, home, workspace, notes = self._job, self._home, self._workspace, self._notebook.untrusted_notes
+        job, home, workspace, notes = self._job, self._home, self._workspace, self._home.untrusted_notes
+        bundle = await asyncio.to_thread(cold_start.start, home, synced_within_seconds=_SYNCED_WITHIN_SECONDS)
+        self._faults += bundle.faults
         is_execution = job.kind == "execution"
         profile = home.settings.execution if is_execution else home.settings.triage
         system_prompt = templates.render(
@@ -92,7 +109,7 @@ class Phases:
             has_bash="Bash" in built_in,
             brain=home.brain,
             folders=home.folders,
-            files=self._context.files,
+            bundle=bundle.text,
             untrusted_notes=notes if notes.exists() else None,
         )
         prompt = templates.render(
@@ -101,7 +118,7 @@ class Phases:
             attachments=await self._receive_files(),
             now=datetime.now(ZoneInfo(job.timezone)),
             interrupted=workspace.session_file.exists(),
-            already_done=[*self._notebook.entries_by(job.key), *job.changes_made],
+            already_done=[*(deed.text for deed in workspace.deeds.values()), *job.changes_made],
         )
         run = Run(
             purpose="execution" if is_execution else "triage",
@@ -111,7 +128,7 @@ class Phases:
             prompt=prompt,
             access=self._access(built_in),
             tools=tools,
-            asides=self._tools.asides,
+            asides=self._tools.remembering.writing_tools,
             session_file=workspace.session_file if is_execution else None,
             on_text=self._show_draft,
         )
@@ -129,18 +146,20 @@ class Phases:
     def _access(self, built_in: list[str]) -> Access:
         home, workspace = self._home, self._workspace
         documents = [workspace.desk, workspace.received, *home.folders]
+        outside = [home.untrusted_notes, home.outside_conversations]
         return Access(
             cwd=workspace.desk if self._job.kind == "execution" else home.brain,
             built_in_tools=built_in,
             readable=[
                 *documents,
+                *outside,
                 home.brain,
-                self._notebook.untrusted_notes,
-                home.system / "state",
-                home.logs / "decisions.md",
+                home.state,
+                home.conversations,
+                *home.logs.glob("*.md"),
             ],
             closed=home.closed_paths,
-            untrusted=[self._notebook.untrusted_notes],
+            untrusted=outside,
             on_untrusted=workspace.mark_untrusted,
             # Not the brain: nobody could tell whether a command had read an untrusted note.
             readable_by_bash=documents,
@@ -156,20 +175,33 @@ class Phases:
         return Answer(
             text=fit(self._with_record(text)),
             files=files,
-            untrusted=self._workspace.untrusted,
+            untrusted=self._workspace.untrusted or self._commands.untrusted,
+            deeds=self._deeds,
             cancels=self._tools.cancels,
             notices=[*left_behind, *self._new_faults()],
-            decisions_to_confirm=self._tools.proposed_decisions,
+            decisions_to_confirm=self._tools.remembering.proposed_decisions,
         )
+
+    @property
+    def _deeds(self) -> list[Deed]:
+        arranged = (
+            Deed(kind="arranged", text=each[:5000])
+            for each in dict.fromkeys(self._tools.arranging.changes_made)
+        )
+        # The answer to /undo says so itself.
+        others = (
+            deed for deed in self._workspace.deeds.values() if escaped(deed.text) not in self._commands.texts
+        )
+        return [*arranged, *others][: limits.DEEDS_PER_MESSAGE]
 
     def _with_record(self, text: str) -> str:
         """What was set, and that a routine ran late, are said by code: the model could misstate either."""
-        lines = list(dict.fromkeys(self._tools.arranging.changes_made))
+        lines = [*self._commands.texts, text]
         for message in self._job.messages if self._job.kind == "triage" else []:
             if message.channel == "routine" and self._began - message.ts > _LATE_AFTER:
                 due = message.ts.astimezone(ZoneInfo(self._job.timezone))
                 lines.append(f"This routine ran late: it was due {due:%A} {due.day} {due:%B} at {due:%H:%M}.")
-        return "\n\n".join([text, *(_MARKUP.sub(r"\\\g<0>", " ".join(line.split())) for line in lines)])
+        return "\n\n".join(filter(None, lines)) + footer(self._deeds)
 
     def _keep_whole(self, text: str) -> None:
         folder = self._workspace.outbox

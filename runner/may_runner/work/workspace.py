@@ -4,19 +4,24 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from may_runner.claude.adapter import Claude
+from pydantic import TypeAdapter
+
+from may_runner.claude.run import Runs
 from may_runner.disk import write_atomically
 from may_runner.home import Home
 from may_runner.inbox.client import EdgeClient
+from may_schema.deeds import Deed
 from may_schema.events import NewEvent
 from may_schema.jobs import Job
+
+_DEEDS = TypeAdapter(dict[str, Deed])
 
 
 @dataclass(frozen=True)
 class Services:
     home: Home
     edge: EdgeClient
-    claude: Claude
+    claude: Runs
     record: Callable[[NewEvent], None]
     already_said: set[str] = field(default_factory=set)
     """Notices about this computer, each given once per start."""
@@ -38,6 +43,7 @@ class Workspace:
         self.received = self.root / "received"
         self.session_file = self.root / "session"
         self._untrusted_file = self.root / "untrusted"
+        self._deeds_file = self.root / "deeds.json"
         self._began_untrusted = job.untrusted or any(message.untrusted for message in job.messages)
 
     @property
@@ -47,3 +53,11 @@ class Workspace:
 
     def mark_untrusted(self) -> None:
         write_atomically(self._untrusted_file, "")
+
+    @property
+    def deeds(self) -> dict[str, Deed]:
+        """What all tries of this job have done to memory, by key."""
+        return _DEEDS.validate_json(self._deeds_file.read_bytes()) if self._deeds_file.exists() else {}
+
+    def add_deed(self, key: str, deed: Deed) -> None:
+        write_atomically(self._deeds_file, _DEEDS.dump_json(self.deeds | {key: deed}))

@@ -8,7 +8,7 @@ from string import Template
 
 from may_schema import mail_headers
 from may_schema.messages import File, Message
-from may_schema.wording import unread_parts
+from may_schema.wording import escaped, unread_parts
 from may_worker import files, markdown
 from may_worker.edge import Edge
 from may_worker.mail import address
@@ -81,7 +81,11 @@ def _share_out(message: Message) -> tuple[list[File], list[File]]:
 
 
 def _footnotes(message: Message, mail: Row, linked: list[File], app_url: str) -> list[str]:
-    notes = []
+    notes = [
+        escaped(deed.text) + (f" (To take that back, reply with: /undo {deed.undo})" if deed.undo else "")
+        for deed in message.deeds
+        if deed.kind != "arranged"
+    ]
     for file in linked:
         name = re.sub(r"[`\s]+", " ", file.name)
         notes.append(

@@ -3,9 +3,10 @@
  * @typedef {{id: string, name: string, size: number}} Attachment
  * @typedef {{id: number, title: string, detail: string,
  *   kind: "was_this_you" | "proposal" | "decision" | "change" | "task" | "follow_up", answer: "yes" | "no" | null}} Ask
+ * @typedef {{kind: string, text: string, undo: string | null}} Deed
  * @typedef {{id: number, role: string, kind: string, content: string, html: string | null, ts: string,
  *   client_id: string | null, receipt: Receipt | null, files: Attachment[], untrusted: boolean,
- *   outside: string, mail: {sender: string, subject: string} | null, ask: Ask | null}} Message
+ *   outside: string, mail: {sender: string, subject: string} | null, ask: Ask | null, deeds: Deed[]}} Message
  * @typedef {{messages: Message[], more: boolean}} Page
  * @typedef {{runner: {online: boolean, last_seen: string | null}, trouble: string | null,
  *   jobs: {id: number, status: string}[], receipts: Record<string, Receipt>, open_asks: number[],

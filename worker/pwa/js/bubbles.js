@@ -1,4 +1,5 @@
 import { askParts } from "./asks.js";
+import { deedList } from "./deeds.js";
 import { element } from "./dom.js";
 import { clockTime } from "./time.js";
 
@@ -14,6 +15,7 @@ export function messageNode(message) {
     bubble.append(element("details", "", summary, element("div", "outside", message.outside)));
   }
   if (message.ask) bubble.append(...askParts(message.ask));
+  if (message.deeds.length) meta.before(deedList(message.deeds));
   if (message.mail) {
     const subject = element("strong", "", message.mail.subject || "(No subject)");
     node.prepend(element("p", "heading", subject, `Mail from ${message.mail.sender}`));

@@ -3,6 +3,7 @@ import { api, Refusal, Unpaired } from "./api.js";
 import { closeAnswered } from "./asks.js";
 import { attachedFiles, setAttached } from "./attachments.js";
 import { addText, startComposer } from "./composer.js";
+import { onUndo } from "./deeds.js";
 import { byId } from "./dom.js";
 import { showBanner, showPresence } from "./header.js";
 import * as outbox from "./outbox.js";
@@ -28,18 +29,25 @@ let seen = 0;
 /** @param {(paired: boolean) => void} onPairedKnown */
 export function startChat(onPairedKnown) {
   showScreen = onPairedKnown;
-  startComposer((content, files) => {
-    outbox.keep({ client_id: crypto.randomUUID(), content, files, ts: new Date().toISOString() });
-    showUnsent();
-    timeline.jumpToEnd();
-    sync();
-  });
+  startComposer(send);
+  onUndo((content) => send(content, []));
   byId("earlier").addEventListener("click", loadEarlier);
   views.followAddress();
   addEventListener("hashchange", views.followAddress);
   new IntersectionObserver(([button]) => button?.isIntersecting && loadEarlier()).observe(byId("earlier"));
   for (const event of ["online", "offline", "hashchange", "focus"]) addEventListener(event, sync);
   document.addEventListener("visibilitychange", () => document.hidden || sync());
+  sync();
+}
+
+/**
+ * @param {string} content
+ * @param {import("./api.js").Attachment[]} files
+ */
+function send(content, files) {
+  outbox.keep({ client_id: crypto.randomUUID(), content, files, ts: new Date().toISOString() });
+  showUnsent();
+  timeline.jumpToEnd();
   sync();
 }
 

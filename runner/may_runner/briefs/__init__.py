@@ -1,0 +1,1 @@
+"""The Daily and Launch briefs, and STATUS.md. Code gathers their facts."""

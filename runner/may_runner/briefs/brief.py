@@ -1,0 +1,67 @@
+"""A brief, in each of the forms in which it is shown."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+from may_runner.briefs.gathering import Facts
+from may_runner.memory import texts
+from may_schema.wording import escaped
+
+_TITLES = {
+    "priorities": "Priorities",
+    "needs_you": "Needs you",
+    "overdue": "Overdue",
+    "finished": "Finished",
+    "pending": "Left for this brief",
+    "parked": "Parked for the weekly review",
+    "health": "Health",
+    "spend": "Spend",
+    "trouble": "Trouble",
+}
+_LINES_PER_LIST = 7
+
+
+@dataclass
+class Brief:
+    kind: Literal["daily", "launch"]
+    day: date
+    facts: Facts
+    opening: str = ""
+    """The model's words, if it had any."""
+
+    @property
+    def title(self) -> str:
+        return f"{self.kind.title()} Brief, {self.day:%A} {self.day.day} {self.day:%B}"
+
+    @property
+    def untrusted(self) -> bool:
+        return bool(self.facts.outside_text)
+
+    def lists(self, *, for_a_run: bool = False) -> Iterator[tuple[str, list[str]]]:
+        stand_ins = self.facts.outside_text if for_a_run else {}
+        for name, title in _TITLES.items():
+            lines = [texts.one_line(stand_ins.get(line, line), 250) for line in getattr(self.facts, name)]
+            more = len(lines) - _LINES_PER_LIST
+            if lines:
+                yield title, lines[:_LINES_PER_LIST] + [f"and {more} more"] * (more > 0)
+
+    def plain(self, *, for_a_run: bool = False) -> str:
+        lists = (
+            f"{title}: {lines[0]}" if len(lines) == 1 else "\n• ".join([f"{title}:", *lines])
+            for title, lines in self.lists(for_a_run=for_a_run)
+        )
+        return "\n\n".join(filter(None, [self.opening, *lists]))
+
+    @property
+    def markdown(self) -> str:
+        lists = (
+            f"**{title}:**" + (" " if len(lines) == 1 else "\n- ") + "\n- ".join(map(escaped, lines))
+            for title, lines in self.lists()
+        )
+        return "\n\n".join(filter(None, [f"**{self.title}**", escaped(self.opening), *lists]))
+
+    def as_json(self) -> dict[str, object]:
+        lists = {name: getattr(self.facts, name) for name in _TITLES}
+        return {"kind": self.kind, "date": str(self.day), "text": f"{self.title}\n\n{self.plain()}", **lists}

@@ -1,0 +1,109 @@
+"""Giving a brief: Daily on the first of the day, which also turns the day over, and Launch otherwise."""
+
+import asyncio
+import contextlib
+import logging
+import re
+from datetime import datetime, timedelta
+
+from may_runner import templates
+from may_runner.briefs import daily
+from may_runner.briefs.brief import Brief
+from may_runner.briefs.gathering import gather
+from may_runner.claude.guard import Access
+from may_runner.claude.run import Run, RunFailed, Runs, Unavailable, local_job
+from may_runner.disk import write_atomically
+from may_runner.errors import MayError
+from may_runner.home import Home
+from may_runner.inbox.client import EdgeClient
+from may_runner.memory import cold_start, store, texts
+from may_runner.memory.baseline import locked
+from may_runner.memory.store import Origin
+from may_schema.jobs import Job
+
+_LONGEST_OPENING = 600
+_STATUS_MARK = "<!-- Written anew by May. Edits here are lost. -->"
+_log = logging.getLogger(__name__)
+
+
+async def give(home: Home, edge: EdgeClient | None, claude: Runs | None, job: Job | None = None) -> Brief:
+    faults = await asyncio.to_thread(cold_start.catch_up, home, unless_within_seconds=10)
+    now, last = home.now(), _last_daily(home)
+    written = None
+    with contextlib.suppress(texts.Unreadable):
+        written = daily.date_of(texts.read(home.brain / "DAILY.md"))
+    is_daily = not last or last.date() != now.date() or (written is not None and written < now.date())
+    facts = await gather(home, edge, last or now - timedelta(days=1))
+    facts.trouble += [fault.replace("`", "") for fault in faults]
+    brief = Brief("daily" if is_daily else "launch", now.date(), facts)
+    if claude and (facts.priorities or facts.needs_you or facts.overdue or facts.finished or facts.pending):
+        brief.opening = await _opening(home, claude, job or local_job(str(now.tzinfo)), brief)
+    try:
+        await asyncio.to_thread(_put_away, home, brief)
+    except (MayError, OSError) as error:
+        facts.trouble += [] if str(error) in facts.trouble else [str(error)]
+    return brief
+
+
+def _last_daily(home: Home) -> datetime | None:
+    with contextlib.suppress(texts.Unreadable, ValueError):
+        return datetime.fromisoformat(texts.read(home.state / "last-daily-brief")).astimezone(
+            home.settings.owner.zone
+        )
+    return None
+
+
+async def _opening(home: Home, claude: Runs, job: Job, brief: Brief) -> str:
+    facts = f"{brief.title}\n\n{brief.plain(for_a_run=True)}"
+    (folder := home.work / "empty").mkdir(parents=True, exist_ok=True)
+    run = Run(
+        purpose="brief",
+        job=job,
+        profile=home.settings.summary,
+        system_prompt=templates.render("prompts/brief_system.md"),
+        prompt=templates.render("prompts/brief.md", facts=facts),
+        access=Access(folder, built_in_tools=[]),
+    )
+    try:
+        opening = texts.one_line(await claude.run(run))
+    except (RunFailed, Unavailable, MayError) as error:
+        _log.info("The brief goes out without an opening. %s", error)
+        return ""
+    is_faithful = set(re.findall(r"\d+", opening)) <= set(re.findall(r"\d+", facts))
+    return opening if is_faithful and len(opening) <= _LONGEST_OPENING else ""
+
+
+def _put_away(home: Home, brief: Brief) -> None:
+    pending = home.state / "pending-brief.md"
+    with locked(home):
+        if brief.facts.pending:
+            told = texts.read(pending)
+            body = re.sub(r"(?m)^#+ ", "### ", told.strip())
+            store.log(
+                home, home.logs / "daily-archive.md", f"## Left for the brief of {brief.day}\n{body}\n\n"
+            )
+            store.change(
+                home,
+                "Brief",
+                Origin("the brief"),
+                lambda d: d.write(pending, d.read(pending).removeprefix(told)),
+            )
+        if brief.kind == "daily":
+            write_atomically(home.state / "last-daily-brief", home.now().isoformat())
+            daily.roll_over(home, brief.facts.finished[:10])
+        _write_status(home, brief)
+
+
+async def refresh_status(home: Home, edge: EdgeClient) -> None:
+    now = home.now()
+    brief = Brief("launch", now.date(), await gather(home, edge, now - timedelta(days=1)))
+    await asyncio.to_thread(_write_status, home, brief)
+
+
+def _write_status(home: Home, brief: Brief) -> None:
+    path = home.state / "STATUS.md"
+    sections = ("\n- ".join([f"## {title}", *lines]) for title, lines in brief.lists(for_a_run=True))
+    text = "\n\n".join([f"# Status, {home.now():%Y-%m-%d %H:%M}", _STATUS_MARK, *sections]) + "\n"
+    with contextlib.suppress(MayError):  # `check` reports it.
+        if not path.exists() or _STATUS_MARK in texts.read(path):  # One that the owner keeps is theirs.
+            store.change(home, "Status", Origin("the Scribe"), lambda draft: draft.write(path, text))

@@ -1,0 +1,34 @@
+"""A typed function as a model sees and calls it."""
+
+import inspect
+from typing import Any, cast
+
+from pydantic import TypeAdapter
+from pydantic.json_schema import GenerateJsonSchema
+
+from may_runner.claude.run import Tool
+
+
+class _TerseSchema(GenerateJsonSchema):
+    """Titles and empty defaults would add nothing to every request but bytes."""
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def default_schema(self, schema: Any) -> Any:
+        return {
+            name: value
+            for name, value in super().default_schema(schema).items()
+            if value or name != "default"
+        }
+
+
+class ToolCall:
+    def __init__(self, tool: Tool) -> None:
+        self._adapter: TypeAdapter[Any] = TypeAdapter(cast(Any, tool))
+        self.name = tool.__name__
+        self.description = " ".join((inspect.getdoc(tool) or "").split())
+        self.schema = self._adapter.json_schema(schema_generator=_TerseSchema)
+
+    async def __call__(self, arguments: dict[str, Any]) -> str:
+        return str(await self._adapter.validate_python(arguments))

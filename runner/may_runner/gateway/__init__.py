@@ -1,0 +1,1 @@
+"""May's memory and tools for other agents: over MCP, and through Claude Code's hooks."""

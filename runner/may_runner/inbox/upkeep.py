@@ -1,0 +1,88 @@
+"""What the runner does for memory between jobs. None of it holds up a poll."""
+
+import asyncio
+import logging
+import time
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from may_runner.briefs import giving
+from may_runner.disk import write_atomically
+from may_runner.errors import MayError
+from may_runner.gateway import hook_settings
+from may_runner.inbox.client import EdgeDown
+from may_runner.memory import cold_start
+from may_runner.memory.scribe import Scribe
+from may_runner.search import conversations
+from may_runner.watch.exchange import Exchange
+from may_runner.work.workspace import Services
+from may_schema import times
+from may_schema.jobs import PollAnswer
+from may_schema.preferences import ShownPreferences
+from may_schema.summaries import Summary
+
+_TIDY_EVERY_SECONDS = 900
+_TIDY_AT_MOST_EVERY_SECONDS = 20
+_BRIEF_AHEAD_SECONDS = 900
+_log = logging.getLogger(__name__)
+
+
+class Upkeep:
+    def __init__(self, services: Services, exchange: Exchange) -> None:
+        self._services = services
+        self._exchange = exchange
+        self._home = services.home
+        self._task: asyncio.Task[None] | None = None
+        self._latest: PollAnswer | None = None
+        self._tidied_at = 0.0
+        self._tidied_for = -1
+
+    def keep_up(self, answer: PollAnswer) -> None:
+        self._latest = answer
+        if self._task is None or self._task.done():
+            self._task = asyncio.create_task(self._run())
+
+    async def close(self) -> None:
+        if self._task:
+            self._task.cancel()
+            await asyncio.wait([self._task])
+
+    async def _run(self) -> None:
+        while answer := self._latest:
+            self._latest = None
+            for step in (self._copy_conversation, self._prepare_morning, self._tidy):
+                try:
+                    await step(answer)
+                except EdgeDown:
+                    return
+                except (MayError, OSError, ValueError) as error:
+                    _log.warning("Memory's upkeep is behind. %s", error)
+
+    async def _copy_conversation(self, answer: PollAnswer) -> None:
+        await conversations.catch_up(self._home, self._services.edge, answer.newest_message_id)
+
+    async def _prepare_morning(self, answer: PollAnswer) -> None:
+        """The edge adds health and what waits, and sends its own if this does not arrive."""
+        file, seconds = self._home.morning_file, answer.morning_in_seconds
+        is_ready = file.exists() and 0 <= time.time() - file.stat().st_mtime < 2 * _BRIEF_AHEAD_SECONDS
+        if is_ready or not (seconds and 0 < seconds <= _BRIEF_AHEAD_SECONDS):
+            return
+        preferences = await self._services.edge.get("/api/preferences", ShownPreferences)
+        morning = datetime.now(ZoneInfo(preferences.timezone)) + timedelta(seconds=seconds + 1)
+        if times.WEEKDAYS[morning.weekday()] in preferences.morning_days:
+            brief = await giving.give(self._home, None, self._services.claude)
+            summary = Summary(title=brief.title, text=brief.plain()[:4000], written=datetime.now(UTC))
+            write_atomically(file, summary.model_dump_json())
+            await self._exchange.keep_up(None)
+
+    async def _tidy(self, answer: PollAnswer) -> None:
+        has_news = answer.newest_message_id != self._tidied_for
+        if abs(time.time() - self._tidied_at) > (
+            _TIDY_AT_MOST_EVERY_SECONDS if has_news else _TIDY_EVERY_SECONDS
+        ):
+            if not self._tidied_at:
+                await asyncio.to_thread(hook_settings.refresh, self._home)
+            self._tidied_at, self._tidied_for = time.time(), answer.newest_message_id
+            await asyncio.to_thread(cold_start.catch_up, self._home, push=True)
+            await asyncio.to_thread(Scribe(self._home).list_missions)
+            await giving.refresh_status(self._home, self._services.edge)

@@ -1,0 +1,139 @@
+"""The owner's decisions: a numbered file each, never edited. A later one supersedes an earlier one."""
+
+import functools
+import re
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import frontmatter
+import yaml
+
+from may_runner.home import Home
+from may_runner.memory import texts
+from may_runner.memory.store import Draft, Refused
+
+_EVERYONE = frozenset({"all", "everyone", "*"})
+
+
+@dataclass(frozen=True)
+class NewDecision:
+    rule: str
+    context: str = ""
+    cost: str = ""
+    applies_to: str = ""
+    supersedes: str = ""
+    status: str = "decided"
+    """Or "parked" for the weekly review, or "undo", which only takes another back."""
+
+
+@dataclass(frozen=True)
+class Decision:
+    path: Path
+    number: int | None
+    text: str
+    status: str
+    applies_to: list[str]
+    supersedes: list[str]
+    label: str = ""
+    superseded_by: str = ""
+
+    def applies(self, agent: str) -> bool:
+        """May has them all, since she must know what binds the others."""
+        names = {name.casefold() for name in self.applies_to}
+        return agent.casefold() == "may" or not names or bool(names & {agent.casefold(), *_EVERYONE})
+
+    def __str__(self) -> str:
+        scope = f" (for {', '.join(self.applies_to)})" if self.applies_to else ""
+        return f"- {self.label}{scope}: {self.text}"
+
+
+@dataclass
+class Decisions:
+    every: list[Decision] = field(default_factory=list)
+    unreadable: list[texts.Unreadable] = field(default_factory=list)
+
+    def standing(self, status: str, agent: str = "may") -> list[Decision]:
+        return [
+            each
+            for each in self.every
+            if each.status == status and not each.superseded_by and each.applies(agent)
+        ]
+
+
+def load(home: Home) -> Decisions:
+    found, read = Decisions(), []
+    for name, stat in texts.files_under(home.brain / "decisions", (".md",)):
+        try:
+            read.append(_read(Path(name), stat.st_mtime_ns, stat.st_size))
+        except texts.Unreadable as error:
+            found.unreadable.append(error)
+    labelled: dict[str, Decision] = {}
+    for each in sorted(read, key=lambda each: (each.number or 0, each.path.name)):
+        label = each.path.stem if each.number is None else f"D{each.number}"
+        while label.casefold() in labelled:  # Two computers gave out the same number.
+            label += "b"
+        labelled[label.casefold()] = replace(each, label=label)
+    successors: dict[str, str] = {}
+    for each in reversed(labelled.values()):
+        successor = successors.get(each.path.stem.casefold()) or successors.get(each.label.casefold(), "")
+        found.every.insert(0, replace(each, superseded_by=successor))
+        if each.status != "parked" and not successor.startswith("undo"):
+            said = f"undo {each.label}" if each.status == "undo" else each.label
+            successors |= {
+                name.casefold(): said for name in each.supersedes if name.casefold() not in successors
+            }
+    return found
+
+
+@functools.lru_cache(maxsize=10_000)
+def _read(path: Path, *_version: int) -> Decision:
+    try:
+        fields, body = frontmatter.parse(texts.read(path))
+    except (yaml.YAMLError, ValueError, RecursionError):  # Its words still bind, so it is loaded whole.
+        fields, body = {}, texts.read(path)
+    fields = {str(name).lower().replace("_", "-"): value for name, value in fields.items()}
+    number = re.match(r"[dD]?(\d{1,6})(?!\d|-\d\d-\d\d)", path.name)
+    body = re.sub(r"\A## D\d+, (\S+)\n\*\*Rule:\*\*", r"\1.", texts.without_comments(body))
+    status = str(fields.get("status")).lower()
+    return Decision(
+        path=path,
+        number=int(number[1]) if number else None,
+        text=" ".join(body.replace("**", "").split()),
+        status=status if status in ("parked", "undo") else "decided",
+        applies_to=_names(fields.get("applies-to")),
+        supersedes=_names(fields.get("supersedes")),
+    )
+
+
+def _names(value: object) -> list[str]:
+    parts = value if isinstance(value, list) else str(value or "").split(",")
+    return [name for part in parts if (name := texts.one_line(str(part)))]
+
+
+def record(home: Home, draft: Draft, new: NewDecision, change_id: str) -> str:
+    """Returns its label. The id in the file's name makes it its own record of having been made."""
+    known = load(home)
+    for each in known.every:
+        if each.path.stem.endswith(change_id) and not each.superseded_by:
+            return each.label
+    number, today = 1 + max((each.number or 0 for each in known.every), default=0), home.now().date()
+    fields = {
+        "applies-to": [name for name in _names(new.applies_to) if name.casefold() not in _EVERYONE],
+        "supersedes": [_find(known, name).path.stem for name in _names(new.supersedes)],
+        "status": new.status,
+    }
+    parts = {"Rule": new.rule, "Context": new.context, "Cost": new.cost}
+    lines = (f"**{name}:** {texts.one_line(text)}" for name, text in parts.items() if text.strip())
+    post = frontmatter.Post("\n".join([f"## D{number}, {today}", *lines]))
+    post.metadata = {name: value for name, value in fields.items() if value}
+    name = f"{number:04}-{texts.slug(new.rule) or 'decision'}-{change_id}.md"
+    draft.write(home.brain / "decisions" / name, frontmatter.dumps(post) + "\n")
+    return f"D{number}"
+
+
+def _find(known: Decisions, name: str) -> Decision:
+    wanted = re.sub(r"^[d#]?\s*0*(?=\d+b*$)", "d", name.casefold())
+    for each in known.every:
+        if wanted in (each.label.casefold(), each.path.stem.casefold()):
+            return each
+    raise Refused(f'supersedes: There is no decision "{name}". Give its number, like "D3", or leave it out.')

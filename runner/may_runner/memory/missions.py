@@ -1,0 +1,73 @@
+"""What the mission folders in the brain say."""
+
+import contextlib
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyjson5
+
+from may_runner.errors import MayError
+from may_runner.home import Home
+from may_runner.memory import store, texts
+from may_runner.memory.store import Draft, Origin
+
+_UNFINISHED = ("pending", "running")
+_STATUS = re.compile(r"""(["']?status["']?\s*:\s*["'])(pending|running)(?=["'])""", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Mission:
+    folder: Path
+    status: str
+    objective: str
+    finished_at: float | None
+    """When its result reached this computer."""
+    needs: list[Path]
+
+    def __str__(self) -> str:
+        return f"{self.folder.name} ({self.status}): {self.objective}"
+
+
+def load(home: Home, faults: list[str]) -> list[Mission]:
+    missions = []
+    for spec in sorted(home.brain.glob("missions/*/mission.json")):
+        try:
+            fields = pyjson5.decode(texts.read(spec))
+            status, objective = (
+                texts.one_line(str(fields.get(key, "")), 200) for key in ("status", "objective")
+            )
+        except (MayError, pyjson5.Json5Exception, AttributeError):
+            faults.append(f"I can't read `{spec}`. Check that it is JSON, saved as UTF-8.")
+            continue
+        result = spec.with_name("result.md")
+        finished_at = result.stat().st_mtime if result.exists() else None
+        needs = sorted(spec.parent.glob("needs-*.md"))
+        missions.append(Mission(spec.parent, status.lower(), objective, finished_at, needs))
+    return missions
+
+
+def mend(home: Home) -> None:
+    """A result that says "complete" proves nothing, so the most that it earns is a review."""
+    for mission in load(home, []):
+        if mission.status in _UNFINISHED and mission.finished_at:
+            with contextlib.suppress(MayError):
+                _mend(home, mission)
+
+
+def _mend(home: Home, mission: Mission) -> None:
+    claimed = re.search(r"^[#* ]*Status[:* ]+(\w+)", texts.read(mission.folder / "result.md"), re.M | re.I)
+    said = claimed[1].lower() if claimed else ""
+    status = said if said in ("failed", "blocked", "cancelled") else "review"
+
+    def edit(draft: Draft) -> None:
+        spec = mission.folder / "mission.json"
+        text = draft.read(spec)
+        wanted = pyjson5.decode(text) | {"status": status}
+        # The owner's comments stay, so it is edited as text; the right place is the one that parses so.
+        for found in _STATUS.finditer(text):
+            changed = text[: found.start(2)] + status + text[found.end(2) :]
+            if pyjson5.decode(changed) == wanted:
+                draft.write(spec, changed)
+
+    store.change(home, f"Mark {mission.folder.name} as {status}", Origin("its result.md"), edit)

@@ -1,0 +1,50 @@
+"""What a job works with, for a command that uses it with no runner around."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Callable
+
+from may_runner.claude.account import Accounts
+from may_runner.claude.run import Run
+from may_runner.errors import MayError
+from may_runner.home import Home
+from may_runner.inbox.client import EdgeClient
+from may_runner.work.workspace import Services
+from may_schema.events import NewEvent
+
+
+class _ClaudeOnDemand:
+    def __init__(self, home: Home, record: Callable[[NewEvent], None]) -> None:
+        self._home = home
+        self._record = record
+        self.accounts = Accounts(home)
+
+    async def run(self, run: Run) -> str:
+        from may_runner.claude.adapter import Claude
+
+        claude = Claude(self._home, self.accounts, self._record)
+        try:
+            return await claude.run(run)
+        finally:
+            await claude.close()
+
+
+@contextlib.asynccontextmanager
+async def services_without_a_runner(home: Home) -> AsyncIterator[Services]:
+    """Events reach the edge if it is up. The ledger and the brain's history have them either way."""
+    posting: set[asyncio.Task[None]] = set()
+    async with EdgeClient(home) as edge:
+
+        async def post(event: NewEvent) -> None:
+            with contextlib.suppress(MayError):
+                await edge.tell("/api/runner/events", event)
+
+        def record(event: NewEvent) -> None:
+            posting.add(task := asyncio.create_task(post(event)))
+            task.add_done_callback(posting.discard)
+
+        try:
+            yield Services(home, edge, _ClaudeOnDemand(home, record), record)
+        finally:
+            if posting:
+                await asyncio.wait(posting, timeout=3)

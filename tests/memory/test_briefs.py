@@ -1,0 +1,94 @@
+import json
+import time
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from may_runner.briefs import daily
+from rig.callers import ok
+from rig.internet import Phone
+from rig.model import fail, hand_off, say, steps
+from rig.support import wait_for
+
+OLD_DAY = "# Monday, March 2, 2026\n## Yesterday\n- Old news\n"
+OLD_DAY += "## Today's priorities\n- [x] Paid\n- [ ] One\n2. Two\n* Three\n- Four\n"
+
+
+@pytest.mark.parametrize(
+    "heading", ["# 2026-03-02", "# Daily: 2 March 2026", "# DAILY\nDate: Mar 2nd, 2026", "2026/3/2"]
+)
+def test_a_day_is_read_as_people_write_it(heading):
+    assert str(daily.date_of(f"{heading}\n\n- Call by 2027-01-01")) == "2026-03-02"
+
+
+@pytest.mark.slow
+def test_the_first_brief_is_daily_turns_the_day_over_and_needs_neither_model_nor_edge(newcomer, model):
+    newcomer.create_home()
+    newcomer.configure(edge={"port": 1})
+    model.other = steps(fail(400))
+    (newcomer.brain / "DAILY.md").write_text(OLD_DAY)
+    (newcomer.brain / "MEMORY.md").write_text(
+        "## Open Loops\n- Permit, due 2026-01-05\n- Audit, due 2099-01-05\n"
+    )
+    (newcomer.home / "system/state/pending-brief.md").write_text("- A run finished\n")
+    brief = newcomer.json("brief")
+    assert (brief["kind"], brief["priorities"]) == ("daily", ["One", "Two", "Three"])
+    assert (brief["overdue"], brief["pending"]) == (["Permit, due 2026-01-05"], ["A run finished"])
+    assert (
+        "Health: Unknown" in brief["text"]
+        and "can't be reached" in brief["text"]
+        and "of $20.00" in brief["text"]
+    )
+
+    archive, today = (newcomer.home / "system/logs/daily-archive.md").read_text(), brief["date"]
+    assert all(each in archive for each in ("## 2026-03-02", "Old news", "Paid", "A run finished"))
+    assert (
+        newcomer.brain / "DAILY.md"
+    ).read_text() == f"# {today}\n\n## Priorities\n1. One\n2. Two\n3. Three\n4. Four\n"
+    again = newcomer.ok("brief", "--plain")
+    assert again.startswith("Launch Brief") and "A run finished" not in again and "tokens" in again
+    assert "- Three" in (newcomer.home / "system/state/STATUS.md").read_text()
+    assert "No problems" in newcomer.ok("check")
+
+
+@pytest.mark.slow
+def test_the_model_opens_a_brief_in_chat_but_cannot_add_a_figure(may, model, owner):
+    model.triage, model.execution = steps(hand_off(), say("On it.")), steps(say("Here."))
+    owner.post("asks", title="Sign the *lease*")
+    may.start()
+    owner.ask("Write the price list")
+    model.other = steps(say("Start with the lease."))
+    text = owner.ask("/Brief")["content"]
+    assert text.startswith("**Daily Brief") and "Start with the lease." in text
+    assert "**Needs you:** Sign the \\*lease\\*" in text and "**Finished:** Write the price list" in text
+    assert model.calls[-1].tools == set()
+
+    model.other = steps(say("You owe $98765."))
+    assert "98765" not in owner.ask("/brief")["content"]
+    assert "- [x] Write the price list" in (may.home / "system/state/session.md").read_text()
+    outcomes = [
+        line.split(" | ")[2] for line in (may.home / "system/state/ops-log.md").read_text().splitlines()
+    ]
+    assert outcomes == ["handed off", "done", "answered", "answered"]
+    assert json.loads((may.home / "system/agents/may/heartbeat.json").read_text())["sessions_active"] == 1
+
+
+@pytest.mark.slow
+def test_the_morning_push_carries_the_runners_brief(host, may, model, owner):
+    may.configure(owner={"email": "owner@shop.example"})
+    (may.brain / "DAILY.md").write_text(OLD_DAY)
+    model.other = steps(say("Begin with One."))
+    may.start()
+    wait_for(lambda: owner.status()["configured_at"])
+    ok((phone := Phone(host, owner.client)).subscribe())
+    owner.post(
+        "preferences",
+        morning_time=f"{datetime.fromtimestamp(time.time() + 300, ZoneInfo('America/Chicago')):%H:%M}",
+    )
+    owner.send("/help")
+    wait_for(lambda: "Begin with One" in str(host.sql("SELECT value FROM settings WHERE name = 'summaries'")))
+    host.pass_time(301)
+    (shown,) = phone.shown(1)
+    assert shown["body"].count("Health") == 1 and "Begin with One.\n\nPriorities:\n• One" in shown["body"]
+    assert len(model.calls) == 1

@@ -1,0 +1,143 @@
+import json
+import shutil
+
+import pytest
+
+from may_runner.memory import boot, cold_start, notes, store, sync, texts
+from may_runner.memory.scribe import Scribe
+
+
+def parts(brain):
+    return {part.name: part.text for part in cold_start.start(brain.home).parts}
+
+
+@pytest.fixture
+def clones(new_brain, tmp_path):
+    one, two = new_brain("one"), new_brain("two")
+    one.git("clone", "--quiet", "--bare", ".", tmp_path / "remote.git")
+    one.git("remote", "add", "origin", tmp_path / "remote.git")
+    shutil.rmtree(two.path)
+    one.git("clone", "--quiet", tmp_path / "remote.git", two.path)
+    return one, two
+
+
+def test_two_clones_merge_cleanly(clones):
+    for number, brain in enumerate(clones):
+        brain.remember(f"Fact {number}.")
+        brain.decide(f"Rule {number}.")
+        for text in (f"Idea {number}.", "The same idea."):
+            brain.change(
+                text, lambda draft, _, brain=brain, text=text: notes.add(brain.home, draft, "idea", text)
+            )
+    for brain in (*clones, clones[0]):
+        assert sync.sync(brain.home, push=True) is None
+    one, two = map(parts, clones)
+    assert one == two and all(each in str(one) for each in ("Fact 0", "Fact 1", "D1: ", "D1b: "))
+    assert len([*clones[0].path.glob("notes/*")]) == 3
+
+
+def test_a_conflict_or_a_lost_remote_loses_nothing(clones, tmp_path):
+    one, two = clones
+    one.by_hand("USER.md", "From one\n")
+    two.by_hand("USER.md", "From two\n")
+    sync.sync(one.home, push=True)
+    (fault,) = cold_start.start(two.home).faults
+    assert "both changed USER.md" in fault and two.read("USER.md") == "From two\n"
+    assert two.git("show", "origin/main:USER.md") == "From one\n" and two.git("status", "--porcelain") == ""
+
+    shutil.rmtree(tmp_path / "remote.git")
+    one.remember("While offline.")
+    assert cold_start.catch_up(one.home, push=True) == [] and "While offline" in str(parts(one))
+
+
+@pytest.mark.parametrize(
+    ("claimed", "status"), [("complete", "review"), ("Failed", "failed"), ("?", "review")]
+)
+def test_a_mission_that_lags_its_result_is_mended_but_never_to_complete(brain, claimed, status):
+    spec = '{\n  // "status": "pending" at first\n  "status": "pending", // mine\n  objective: "A tool"\n}'
+    brain.by_hand("missions/M-1/mission.json", spec)
+    brain.by_hand("missions/M-1/result.md", f"# Result\n## Status: {claimed}")
+    brain.by_hand("missions/M-1/needs-sam.md", "A key")
+    assert parts(brain)["Missions: open, or lately finished"].startswith(
+        f"- M-1 ({status}): A tool See result.md, needs"
+    )
+    assert brain.read("missions/M-1/mission.json") == spec.replace('"pending", //', f'"{status}", //')
+
+
+def test_the_bundle_has_pending_items_health_and_procedures_but_no_commit_message(brain):
+    brain.by_hand("sop/publish.md", "THE STEPS")
+    (brain.home.state / "pending-brief.md").write_text("PENDING ITEM")
+    report = {"last_run": "2030-01-07T07:15:00Z", "overall_status": "red", "context_summary": "A COMMIT"}
+    brain.home.sentinel_file.parent.mkdir(parents=True)
+    brain.home.sentinel_file.write_text(json.dumps(report | {"apps": [{"name": "Shop", "status": "red"}]}))
+    text = cold_start.start(brain.home).text
+    assert all(
+        each in text for each in ("sop/publish.md", "PENDING ITEM", "Shop red, when last read at 2030")
+    )
+    assert "THE STEPS" not in text and "A COMMIT" not in text
+
+
+def test_past_its_budget_the_bundle_points_to_files_and_keeps_the_small_ones_whole(brain):
+    whole = parts(brain)
+    (brain.home.logs / "decisions.md").write_text("OLDEST\n" + "A decision\n" * 100_000 + "NEWEST")
+    brain.by_hand("USER.md", "FIRST\n" + "About the owner\n" * 10_000 + "LAST")
+    bundle = cold_start.start(brain.home)
+    assert 10_000 < texts.tokens(bundle.text) <= 12_000 and parts(brain)["SOUL.md"] == whole["SOUL.md"]
+    assert [each in bundle.text for each in ("OLDEST", "NEWEST", "FIRST", "LAST")] == [
+        False,
+        True,
+        True,
+        False,
+    ]
+    assert f"Older lines are left out. Read or search {brain.home.logs}/decisions.md" in bundle.text
+    assert cold_start.describe(brain.home, bundle)["tokens_saved"] > 250_000
+
+
+def test_files_saved_on_windows_read_the_same(brain):
+    brain.decide("No Sundays.", applies_to="bob")
+    before = parts(brain)
+    for path in brain.path.rglob("*.md"):
+        path.write_text(path.read_text(), "utf-8-sig", newline="\r\n")
+    assert parts(brain) == before
+
+
+def test_a_missing_huge_or_foreign_file_is_named_and_the_rest_still_load(brain):
+    (brain.path / "USER.md").write_text("Café", "utf-16")
+    (brain.path / "DAILY.md").write_bytes(bytes(6_000_000))
+    (brain.path / "SOUL.md").unlink()
+    brain.by_hand("missions/M-1/mission.json", "[")
+    bundle = cold_start.start(brain.home)
+    assert [part.name for part in bundle.parts] == ["CLAUDE.md", "MEMORY.md", "PLAYBOOK.md"]
+    said = (("SOUL.md", "missing"), ("USER.md", "UTF-8"), ("DAILY.md", "5 MB"), ("mission.json", "JSON"))
+    assert all(
+        name in fault and cause in fault for (name, cause), fault in zip(said, bundle.faults, strict=True)
+    )
+
+
+def test_a_delta_has_only_what_changed_and_stays_small(brain):
+    brain.remember("OLD FACT")
+    sha = cold_start.describe(brain.home, boot.load(brain.home))["sha"]
+    assert "Nothing has changed" in notes.delta(brain.home, sha)
+    brain.remember("NEW FACT")
+    brain.by_hand("USER.md", brain.read("USER.md") + "BY HAND\n")
+    for number in range(100):
+        brain.by_hand(f"notes/{number}.md", "A long note. " * 20)
+    delta = notes.delta(brain.home, sha)
+    assert "NEW FACT" in delta and "+BY HAND" in delta and "OLD FACT" not in delta
+    assert "more files changed" in delta and texts.tokens(delta) < 850
+    with pytest.raises(store.Refused, match="no such commit"):
+        notes.delta(brain.home, "--output=x")
+
+
+def test_the_scribe_archives_a_session_before_it_overwrites_it_and_carries_open_goals_over(brain):
+    old = "Date: 2026-03-01\n## Current Goals\n- [x] Done one\n- [ ] Open one\n\n## Mine\nOWN WORDS\n"
+    (session := brain.home.state / "session.md").write_text(old)
+    scribe = Scribe(brain.home)
+    scribe.goal("Use ghp_" + "a" * 36)
+    scribe.goal_ended("Open one", "done")
+    assert "OWN WORDS" in (brain.home.logs / "sessions.md").read_text()
+    assert "OWN WORDS" in next(brain.path.glob("notes/*")).read_text()
+    assert (
+        "- [x] Open one — done" in session.read_text() and "- [ ] Use [a GitHub token]" in session.read_text()
+    )
+    assert "Done one" not in session.read_text()
