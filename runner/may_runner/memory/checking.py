@@ -6,6 +6,7 @@ from may_runner.home import Home
 from may_runner.memory import store, texts
 from may_runner.memory.baseline import Baseline, locked
 from may_runner.memory.boot import CORE_FILES
+from may_runner.memory.listing import Listing
 from may_runner.memory.rules import Problem
 from may_runner.memory.store import Origin
 
@@ -13,9 +14,7 @@ from may_runner.memory.store import Origin
 def memory_files(home: Home) -> dict[Path, int]:
     """With their sizes."""
     rules = Baseline(home).rules
-    found = (
-        each for folder in (home.brain, home.state, home.logs) for each in texts.files_under(folder, (".md",))
-    )
+    found = Listing((home.brain, home.state, home.logs), (".md",)).files.items()
     return {path: stat.st_size for name, stat in found if rules.covers(path := Path(name))}
 
 

@@ -10,6 +10,7 @@ import yaml
 
 from may_runner.home import Home
 from may_runner.memory import texts
+from may_runner.memory.listing import Listing
 from may_runner.memory.store import Draft, Refused
 
 _EVERYONE = frozenset({"all", "everyone", "*"})
@@ -62,7 +63,7 @@ class Decisions:
 
 def load(home: Home) -> Decisions:
     found, read = Decisions(), []
-    for name, stat in texts.files_under(home.brain / "decisions", (".md",)):
+    for name, stat in Listing([home.brain / "decisions"], (".md",)).files.items():
         try:
             read.append(_read(Path(name), stat.st_mtime_ns, stat.st_size))
         except texts.Unreadable as error:

@@ -1,8 +1,6 @@
 """Reading the owner's files, and making words fit to be written into them."""
 
-import os
 import re
-from collections.abc import Iterator
 from pathlib import Path
 
 from may_runner.errors import MayError
@@ -53,26 +51,3 @@ def slug(text: str) -> str:
 def tokens(text: str) -> int:
     """An estimate, at four bytes each."""
     return -(-len(text.encode()) // 4)
-
-
-def files_under(folder: Path, suffixes: tuple[str, ...]) -> Iterator[tuple[str, os.stat_result]]:
-    """Not hidden ones, and no links. Plain strings and folder handles, since a search does this each time."""
-    try:
-        handle = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-    except OSError:
-        return
-    try:
-        prefix = f"{folder}/"
-        for entry in os.scandir(handle):
-            name = entry.name
-            if name[0] == "." or name == "node_modules":
-                continue
-            if entry.is_dir(follow_symlinks=False):
-                yield from files_under(folder / name, suffixes)
-            elif name.lower().endswith(suffixes) and entry.is_file(follow_symlinks=False):
-                try:
-                    yield prefix + name, entry.stat()
-                except FileNotFoundError:
-                    continue
-    finally:
-        os.close(handle)

@@ -5,6 +5,7 @@ import importlib.util
 import sqlite3
 import threading
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -75,7 +76,16 @@ class _Search:
         self._within = tuple(map(str, within))
 
     def run(self) -> Findings:
+        # Looking at every file takes longer than the query, and usually none has changed.
+        if self._index.was_refreshed:
+            with ThreadPoolExecutor(1) as beside:
+                is_current, found = beside.submit(self._index.is_current), self._find()
+            if is_current.result():
+                return found
         self._index.refresh()
+        return self._find()
+
+    def _find(self) -> Findings:
         found = Findings(faults=self._index.faults())
         hits: dict[tuple[str, int], Hit] = {}
         for tier in self._tiers(found.faults):
@@ -108,15 +118,15 @@ class _Search:
         if places:
             condition += f" AND ({' OR '.join(f'instr(path, :{name}) = 1' for name in places)})"
         most = 2 * self._limit
-        # Ranking all before looking any up is quicker, but only safe when nothing is then filtered out.
-        values = {
-            "match": fts,
-            "folded": self._folded,
-            "most": most,
-            "pool": most if condition == "1" else -1,
-        }
-        rows = self._index.database.execute(query.format(condition=condition), values | places)
-        return [hit for path, line, text in rows.fetchall() for hit in self._hits(path, line, text, match)]
+        values = {"match": fts, "folded": self._folded, "most": most, **places}
+        # Looking up only the best is quicker, and will do unless the condition then rules out too many.
+        for pool in (5 * most, -1):
+            rows = self._index.database.execute(
+                query.format(condition=condition), values | {"pool": pool}
+            ).fetchall()
+            if len(rows) == most or condition == "1" or not fts:
+                break
+        return [hit for path, line, text in rows for hit in self._hits(path, line, text, match)]
 
     def _hits(self, path: str, start: int, passage: str, match: Match) -> Iterator[Hit]:
         lines = passage.split("\n")

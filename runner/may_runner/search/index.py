@@ -9,6 +9,7 @@ from pathlib import Path
 from may_runner.home import Home
 from may_runner.memory import texts
 from may_runner.memory.git import Git
+from may_runner.memory.listing import Listing
 from may_runner.search import words
 
 _FORMAT = 1
@@ -16,6 +17,7 @@ _SCHEMA = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = OFF;
 CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, version INTEGER NOT NULL, fault TEXT) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS files_faulty ON files (fault) WHERE fault NOT NULL;
 CREATE TABLE IF NOT EXISTS passages (
   id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT NOT NULL, line INTEGER NOT NULL, folded TEXT NOT NULL,
   text TEXT NOT NULL
@@ -37,55 +39,48 @@ class Index:
         home.runner_state.mkdir(parents=True, exist_ok=True, mode=0o700)
         self.path = home.runner_state / f"search-{_FORMAT}.db"
         self.database = sqlite3.connect(self.path, timeout=120, isolation_level=None, check_same_thread=False)
-        self._versions: dict[str, int] = {}
-        self._seen_at = None
+        self._listing: Listing | None = None
+        self._heads: dict[str, int] = {}
+
+    @property
+    def was_refreshed(self) -> bool:
+        return self._listing is not None
+
+    def is_current(self) -> bool:
+        """It does not touch the database, so it can run beside a query."""
+        return bool(self._listing and self._listing.is_current() and self._heads == self._repo_heads())
 
     def refresh(self) -> None:
-        now = self._on_disk()
-        if now != self._indexed():
-            with self.database:
-                self.database.execute("BEGIN IMMEDIATE")
-                known = dict(self.database.execute("SELECT path, version FROM files"))
-                for path in known.keys() - now.keys():
-                    self._forget(path)
-                for path, version in now.items() - known.items():
-                    self._forget(path)
-                    self.database.execute(
-                        "INSERT INTO files VALUES (?, ?, ?)", [path, version, self._add(path)]
-                    )
-            self._versions = now
-
-    def _indexed(self) -> dict[str, int]:
-        """Read again only if another process has written."""
-        (stamp,) = self.database.execute("PRAGMA data_version").fetchone()
-        if stamp != self._seen_at:
-            self.database.executescript(_SCHEMA)
-            self._versions, self._seen_at = (
-                dict(self.database.execute("SELECT path, version FROM files")),
-                stamp,
-            )
-        return self._versions
+        self._listing = None
+        home, heads = self._home, self._repo_heads()
+        folders = (home.brain, home.state, home.logs, home.conversations, home.outside_conversations)
+        listing = Listing((*folders, home.untrusted_notes), _SUFFIXES)
+        now = self._versions(listing) | heads
+        self.database.executescript(_SCHEMA)
+        with self.database:
+            self.database.execute("BEGIN IMMEDIATE")
+            known = dict(self.database.execute("SELECT path, version FROM files"))
+            for path in known.keys() - now.keys():
+                self._forget(path)
+            for path, version in now.items() - known.items():
+                self._forget(path)
+                self.database.execute("INSERT INTO files VALUES (?, ?, ?)", [path, version, self._add(path)])
+        self._listing, self._heads = listing, heads
 
     def faults(self) -> list[str]:
         return [fault for (fault,) in self.database.execute("SELECT fault FROM files WHERE fault NOT NULL")]
 
-    def _on_disk(self) -> dict[str, int]:
-        home = self._home
-        folders = (home.brain, home.state, home.logs, home.conversations, home.outside_conversations)
-        # The change time, since copying a file can keep its size and modification time.
-        versions = {
-            path: stat.st_ctime_ns + stat.st_size
-            for folder in (*folders, home.untrusted_notes)
-            for path, stat in texts.files_under(folder, _SUFFIXES)
-            if path.isprintable()
-        }
+    def _repo_heads(self) -> dict[str, int]:
+        heads = ((repo, Git(repo).head()) for repo in self._home.repos.values())
+        return {str(repo / ".git"): int(head[:12], 16) for repo, head in heads if head}
+
+    def _versions(self, listing: Listing) -> dict[str, int]:
+        home, files = self._home, listing.files.items()
+        versions = {path: stat.st_ctime_ns + stat.st_size for path, stat in files if path.isprintable()}
         for path in home.closed_paths:
             if path.is_relative_to(home.brain):  # A state folder inside the brain.
                 versions = {name: each for name, each in versions.items() if not name.startswith(str(path))}
         versions.pop(str(home.state / "STATUS.md"), None)
-        for repo in home.repos.values():
-            if head := Git(repo).head():
-                versions[str(repo / ".git")] = int(head, 16)
         return versions
 
     def _forget(self, path: str) -> None:
