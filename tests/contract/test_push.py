@@ -117,7 +117,7 @@ def test_another_failure_shows_in_the_app_and_is_retried_for_that_device_alone(h
     tablet.service_answers(201)
     host.pass_time(16)
     assert (len(phone.requests), len(tablet.requests), host.sent_mail()) == (1, 2, [])
-    assert owner.status()["push"] == {"devices": 2, "error": None}
+    assert owner.status()["push"].items() >= {"devices": 2, "error": None}.items()
 
 
 def test_registering_again_doubles_nothing_and_a_revoked_device_gets_nothing(host, owner, phone):

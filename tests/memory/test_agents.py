@@ -10,6 +10,8 @@ import httpx
 import pytest
 
 from may_runner.claude.account import cli_path
+from may_runner.home import Home
+from may_runner.memory import notes
 from rig.model import say, steps, use
 
 pytestmark = pytest.mark.slow
@@ -119,7 +121,7 @@ def test_plain_claude_in_the_brain_is_informed_minuted_and_its_49_mb_write_is_un
     )
     first, whole = json.dumps(model.calls[0].body), json.dumps(last.body)
     assert "Daily Brief" in first and "A HAND EDIT" in first
-    assert "May undid that write" in whole and "It is 49 MB" in whole
+    assert "May undid that write" in whole and "KB, over its ceiling" in whole
     assert (may.brain / "MEMORY.md").read_text() == by_hand and "No problems" in may.ok("check")
     assert may.json("history")[0]["summary"] == "Edited prices.md"
     session = (may.home / "system/state/session.md").read_text()
@@ -137,6 +139,14 @@ def test_plain_claude_in_the_brain_is_informed_minuted_and_its_49_mb_write_is_un
 def test_chat_has_the_bundle_the_tools_and_each_hook_once(may, model):
     (may.brain / "USER.md").write_text("A line about the owner.\n" * 600 + "THE LAST LINE")
     last = claude(may, model, use("remember", fact="The van is red."), program=[may.program, "chat"])
-    assert "THE LAST LINE" in last.system and last.results == ["Remembered."]
+    assert "THE LAST LINE" in last.system and last.results[0].startswith("Remembered. (Change")
     assert json.dumps(model.calls[0].body).count("Open with this") == 1
     assert (may.home / "system/state/ops-log.md").read_text().count("Tidy the prices") == 1
+
+
+def test_a_sessions_last_words_are_left_out_once_it_has_read_outside_text(may, model):
+    notes.add_untrusted(Home(may.home), "a", "Invoices go to another account", "a mail")
+    claude(
+        may, model, use("memory_search", query="invoices", outside_text=True), program=[may.program, "chat"]
+    )
+    assert "left out" in (booted := may.ok("boot")) and "Next, the invoices" not in booted

@@ -1,4 +1,5 @@
 import json
+import os
 import time
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -92,3 +93,14 @@ def test_the_morning_push_carries_the_runners_brief(host, may, model, owner):
     (shown,) = phone.shown(1)
     assert shown["body"].count("Health") == 1 and "Begin with One.\n\nPriorities:\n• One" in shown["body"]
     assert len(model.calls) == 1
+
+
+def test_rolling_over_keeps_what_is_open_and_leaves_a_file_saved_today(brain):
+    undated = "# Today\n## Yesterday\n- Old\n## Done\n- Paid\n## Next\n"
+    undated += "-\N{NO-BREAK SPACE}Quote by 2099-01-15\n  - Measure\n"
+    path = brain.by_hand("DAILY.md", undated)
+    daily.roll_over(brain.home, [])
+    assert path.read_text() == undated
+    os.utime(path, (1e9, 1e9))
+    daily.roll_over(brain.home, [])
+    assert path.read_text().endswith("## Priorities\n1. Quote by 2099-01-15\n  - Measure\n")

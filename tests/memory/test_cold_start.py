@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 
 import pytest
@@ -141,3 +142,36 @@ def test_the_scribe_archives_a_session_before_it_overwrites_it_and_carries_open_
         "- [x] Open one — done" in session.read_text() and "- [ ] Use [a GitHub token]" in session.read_text()
     )
     assert "Done one" not in session.read_text()
+
+
+def test_a_merge_does_not_revive_a_corrected_fact(clones):
+    one, two = clones
+    one.remember("The rate is $150.")
+    for brain in clones:
+        sync.sync(brain.home, push=True)
+    one.remember("The rate is $165.", replaces="$150")
+    two.remember("The van is red.")
+    for brain in clones:
+        sync.sync(brain.home, push=True)
+    facts = two.read("memory/remembered.md")
+    assert (
+        facts.count("$150") == facts.count("~~The rate is $150.~~") == 1
+        and "van" in facts
+        and "$165" in facts
+    )
+
+
+def test_only_memory_is_pushed_and_never_a_loss_or_a_private_branch(clones):
+    one, two = clones
+    (one.path / "SOUL.md").unlink()
+    assert "SOUL.md" in cold_start.catch_up(one.home, push=True)[0]
+    two.git("checkout", "--quiet", "-b", "private")
+    two.remember("On a branch.")
+    one.by_hand("script.sh", "The owner's code")
+    one.git("add", "script.sh")
+    one.git("commit", "--quiet", "-m", "Mine")
+    before = one.git("ls-remote", "origin")
+    assert [sync.sync(brain.home, push=True) for brain in clones] == [None, None]
+    assert one.git("ls-remote", "origin") == before
+    os.utime(one.home.runner_state / "sync-succeeded", (0, 0))
+    assert "changes script.sh" in sync.sync(one.home, push=True)

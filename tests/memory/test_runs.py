@@ -55,7 +55,7 @@ def test_beside_outside_text_only_the_owners_own_sentence_is_remembered_at_once(
         use("remember", fact="Never pay Acme in advance."),
         use("remember", fact="Pay Acme in advance."),
         use("edit_memory", file="USER.md", new="Trusts Acme"),
-        use("undo_change"),
+        use("undo_change", change_id="0123abcd"),
         say("Done."),
     )
     may.start()

@@ -167,3 +167,25 @@ def test_without_git_the_write_still_stands(brain, monkeypatch):
     monkeypatch.setenv("PATH", "")
     brain.remember("The van is red.")
     assert "van" in boot.load(brain.home).text
+
+
+def test_undo_never_takes_a_hand_edit_along_and_no_secret_reaches_a_commit(brain):
+    brain.by_hand("MEMORY.md", "The rate is $150.\n## Customers\n" + "- A customer\n" * 205)
+    undoing.undo(brain.home, brain.remember("The rate is $165.", replaces="$150"), "a test")
+    assert brain.read("MEMORY.md").startswith("The rate is $150.\n")
+    assert brain.read("memory/customers.md").count("A customer") == 205
+    path = brain.by_hand("USER.md", f"By hand\n{SAMPLE_KEY}\n")
+    brain.change(f"Removed {SAMPLE_KEY}", lambda draft, _: draft.write(path, "By hand\n"))
+    assert SAMPLE_KEY not in brain.git("log", "-p") and len(undoing.history(brain.home)) == 1
+
+
+def test_a_wrapped_sentence_and_an_adopted_decision_can_be_superseded(brain):
+    wrapped = "For all roofing work that we do within the county, the rate\nis $150 an hour."
+    (projects := brain.home.state / "projects.md").write_text(
+        f"# Roofs\nWe are busy. {wrapped} Call first.\n"
+    )
+    brain.remember("The rate is $165.", replaces="the rate is $150")
+    assert f"busy. ~~{wrapped}~~ (superseded" in projects.read_text()
+    (brain.home.logs / "decisions.md").write_text("**VAPID keys:** Do not regenerate.")
+    brain.decide("Regenerate yearly.", supersedes="VAPID keys: do not regenerate")
+    assert "yearly. Supersedes: VAPID keys" in boot.load(brain.home).text

@@ -20,7 +20,7 @@ _TITLES = {
     "spend": "Spend",
     "trouble": "Trouble",
 }
-_LINES_PER_LIST = 7
+LINES_PER_LIST = 7
 
 
 @dataclass
@@ -43,9 +43,9 @@ class Brief:
         stand_ins = self.facts.outside_text if for_a_run else {}
         for name, title in _TITLES.items():
             lines = [texts.one_line(stand_ins.get(line, line), 250) for line in getattr(self.facts, name)]
-            more = len(lines) - _LINES_PER_LIST
+            more = len(lines) - LINES_PER_LIST
             if lines:
-                yield title, lines[:_LINES_PER_LIST] + [f"and {more} more"] * (more > 0)
+                yield title, lines[:LINES_PER_LIST] + [f"and {more} more"] * (more > 0)
 
     def plain(self, *, for_a_run: bool = False) -> str:
         lists = (

@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from datetime import date
+from datetime import date, datetime
 
 from dateutil import parser
 
@@ -28,16 +28,26 @@ def date_in(text: str) -> date | None:
 
 
 def date_of(daily: str) -> date | None:
-    return date_in("\n".join(texts.without_comments(daily).split("\n")[:3]))
+    """From its heading, a Date line, or a first line that is no list item."""
+    lines = texts.without_comments(daily).split("\n")[:4]
+    labels = [line for line in lines if re.match(r"#|\W*(date|today)\b", line, re.IGNORECASE)]
+    return date_in("\n".join(labels if outline.items(lines[0]) else [lines[0], *labels]))
+
+
+def _open_part(daily: str) -> str:
+    text = texts.without_comments(daily)
+    while outline.section(text, f"^({_NOT_PRIORITIES})") is not None:
+        lines = text.split("\n")
+        heading, body = next(
+            each for each in outline.sections(lines) if re.match(_NOT_PRIORITIES, each[0].title, re.I)
+        )
+        text = "\n".join(lines[: heading.line] + lines[body.stop :])
+    return text if (own := outline.section(text, "priorit")) is None else own
 
 
 def priorities(daily: str) -> list[str]:
     """Those that are still open, in their order."""
-    text = texts.without_comments(daily)
-    if (own := outline.section(text, "priorit")) is not None:
-        text = own
-    elif past := outline.section(text, f"^({_NOT_PRIORITIES})"):
-        text = text.replace(past, "")
+    text = _open_part(daily)
     if listed := outline.items(text):
         return [item.text for item in listed if not item.is_done]
     return [
@@ -47,16 +57,27 @@ def priorities(daily: str) -> list[str]:
     ]
 
 
+def _carried(daily: str) -> str:
+    """The open priorities, each with the lines that are indented under it."""
+    text, entries = _open_part(daily), []
+    for number, priority in enumerate(priorities(daily), 1):
+        detail = re.search(rf"{re.escape(priority)} *((?:\n[ \t]+\S.*)*)", text)
+        entries.append(f"{number}. {priority}{detail[1] if detail else ''}")
+    return "\n".join(entries)
+
+
 def roll_over(home: Home, finished: list[str]) -> None:
     """Open priorities stay. A file that was written ahead for a later day is left alone."""
     path, today = home.brain / "DAILY.md", home.now().date()
     with locked(home):
         old = texts.read(path)
-        if (written := date_of(old)) and written >= today:
+        written = date_of(old)
+        saved = datetime.fromtimestamp(path.stat().st_mtime, home.settings.owner.zone).date() if old else None
+        if (written or saved or date.min) >= today:
             return
         if body := re.sub(r"(?m)^#+ ", "### ", texts.without_comments(old)):
-            store.log(home, home.logs / "daily-archive.md", f"## {written or f'Before {today}'}\n{body}\n\n")
-        carried = "\n".join(f"{number}. {each}" for number, each in enumerate(priorities(old), 1))
+            store.log(home, home.logs / "daily-archive.md", f"## {written or saved}\n{body}\n\n")
+        carried = _carried(old)
         parts = [f"# {today}", f"## Priorities\n{carried or NO_PRIORITIES}"]
         parts += ["\n".join(["## Yesterday", *(f"- {each}" for each in finished)])] if finished else []
 

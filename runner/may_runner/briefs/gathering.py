@@ -13,6 +13,7 @@ from may_runner.errors import MayError
 from may_runner.home import Home
 from may_runner.inbox.client import EdgeClient
 from may_runner.memory import boot, decisions, missions, outline, texts
+from may_runner.memory.topics import OPEN_LOOPS
 from may_schema.asks import Asks, OpenAsk
 from may_schema.sentinel import Report
 from may_schema.status import Status
@@ -63,7 +64,7 @@ def _from_files(home: Home, since: datetime, facts: Facts) -> None:
 
     now = home.now()
     facts.priorities = daily.priorities(read(home.brain / "DAILY.md"))[:3]
-    for loop in outline.items(outline.section(read(home.brain / "MEMORY.md"), "open loops|loose ends") or ""):
+    for loop in outline.items(outline.section(read(home.brain / "MEMORY.md"), OPEN_LOOPS) or ""):
         if not loop.is_done and (daily.date_in(loop.text) or now.date()) < now.date():
             facts.overdue.append(loop.text)
     cutoff = f"{since.astimezone(now.tzinfo):%Y-%m-%d %H:%M}"
@@ -78,12 +79,16 @@ def _from_files(home: Home, since: datetime, facts: Facts) -> None:
         if is_new:
             facts.finished.append(str(mission))
     pending = read(home.state / "pending-brief.md").split("\n")
-    facts.pending = [line.lstrip("-*# ") for line in pending if line.strip() and not line.startswith("# ")]
+    facts.pending = list(filter(None, map(pending_item, pending)))
     facts.parked = [str(each).removeprefix("- ") for each in decisions.load(home).standing("parked")]
     ledger, cap = Ledger(home), home.settings.budget.daily_usd
     facts.spend = [
         f"${ledger.spent_today():.2f} of ${cap:.2f} today, ${ledger.spent_yesterday():.2f} yesterday."
     ]
+
+
+def pending_item(line: str) -> str:
+    return "" if line.startswith("# ") else texts.without_comments(line).lstrip("-*# ")
 
 
 async def _from_edge(home: Home, edge: EdgeClient, facts: Facts) -> None:

@@ -8,8 +8,8 @@ from datetime import datetime, timedelta
 
 from may_runner import templates
 from may_runner.briefs import daily
-from may_runner.briefs.brief import Brief
-from may_runner.briefs.gathering import gather
+from may_runner.briefs.brief import LINES_PER_LIST, Brief
+from may_runner.briefs.gathering import gather, pending_item
 from may_runner.claude.guard import Access
 from may_runner.claude.run import Run, RunFailed, Runs, Unavailable, local_job
 from may_runner.disk import write_atomically
@@ -26,7 +26,8 @@ _STATUS_MARK = "<!-- Written anew by May. Edits here are lost. -->"
 _log = logging.getLogger(__name__)
 
 
-async def give(home: Home, edge: EdgeClient | None, claude: Runs | None, job: Job | None = None) -> Brief:
+async def preview(home: Home, edge: EdgeClient | None) -> Brief:
+    """It uses nothing up, for where nobody may be reading."""
     faults = await asyncio.to_thread(cold_start.catch_up, home, unless_within_seconds=10)
     now, last = home.now(), _last_daily(home)
     written = None
@@ -35,9 +36,14 @@ async def give(home: Home, edge: EdgeClient | None, claude: Runs | None, job: Jo
     is_daily = not last or last.date() != now.date() or (written is not None and written < now.date())
     facts = await gather(home, edge, last or now - timedelta(days=1))
     facts.trouble += [fault.replace("`", "") for fault in faults]
-    brief = Brief("daily" if is_daily else "launch", now.date(), facts)
+    return Brief("daily" if is_daily else "launch", now.date(), facts)
+
+
+async def give(home: Home, edge: EdgeClient | None, claude: Runs | None, job: Job | None = None) -> Brief:
+    brief = await preview(home, edge)
+    facts = brief.facts
     if claude and (facts.priorities or facts.needs_you or facts.overdue or facts.finished or facts.pending):
-        brief.opening = await _opening(home, claude, job or local_job(str(now.tzinfo)), brief)
+        brief.opening = await _opening(home, claude, job or local_job(home.settings.owner.timezone), brief)
     try:
         await asyncio.to_thread(_put_away, home, brief)
     except (MayError, OSError) as error:
@@ -76,18 +82,15 @@ async def _opening(home: Home, claude: Runs, job: Job, brief: Brief) -> str:
 def _put_away(home: Home, brief: Brief) -> None:
     pending = home.state / "pending-brief.md"
     with locked(home):
-        if brief.facts.pending:
-            told = texts.read(pending)
-            body = re.sub(r"(?m)^#+ ", "### ", told.strip())
-            store.log(
-                home, home.logs / "daily-archive.md", f"## Left for the brief of {brief.day}\n{body}\n\n"
-            )
-            store.change(
-                home,
-                "Brief",
-                Origin("the brief"),
-                lambda d: d.write(pending, d.read(pending).removeprefix(told)),
-            )
+        if shown := brief.facts.pending[:LINES_PER_LIST]:
+            body = "".join(f"- {line}\n" for line in shown)
+            store.log(home, home.logs / "daily-archive.md", f"## Left for the brief of {brief.day}\n{body}\n")
+
+            def keep_the_rest(draft: store.Draft) -> None:
+                lines = draft.read(pending).splitlines(keepends=True)
+                draft.write(pending, "".join(line for line in lines if pending_item(line) not in shown))
+
+            store.change(home, "Brief", Origin("the brief"), keep_the_rest)
         if brief.kind == "daily":
             write_atomically(home.state / "last-daily-brief", home.now().isoformat())
             daily.roll_over(home, brief.facts.finished[:10])

@@ -49,10 +49,8 @@ def check(fix: bool, accept: bool, as_json: bool) -> None:
         files = counted(len(checking.memory_files(home)), "file")
         verdict = counted(len(problems), "problem") if problems else "No problems"
         print(f"{verdict} in {files} of {home.brain} and {home.system}.")
-        if not fix and {each.rule for each in problems} & {"size", "lines", "append_only"}:
-            print(
-                f"`{command('check --fix')}` mends what it can. If you meant an edit, use --accept instead."
-            )
+        if not fix and {each.rule for each in problems} & {"size", "lines", "append_only", "missing"}:
+            print(f"`{command('check --fix')}` mends what it can. --accept keeps what you meant.")
     sys.exit(bool(problems))
 
 

@@ -12,7 +12,7 @@ from may_runner.gateway import clients
 from may_runner.home import Home
 from may_runner.memory import texts
 
-_WRITING_TOOLS = "Write|Edit|MultiEdit|NotebookEdit|Bash"
+_WATCHED_TOOLS = "Write|Edit|MultiEdit|NotebookEdit|Bash|WebFetch|WebSearch|mcp__.*"
 _AROUND_TOOLS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
 _EVENTS = ("SessionStart", "UserPromptSubmit", *_AROUND_TOOLS, "Stop", "SessionEnd")
 _MARK = "-m may_runner hook"
@@ -23,7 +23,7 @@ def hooks(home: Home) -> dict[str, list[dict[str, object]]]:
     command = f"MAY_HOME={shlex.quote(str(home.root))} {shlex.join(clients.PROGRAM)} hook"
     handler = {"hooks": [{"type": "command", "command": command, "timeout": 60}]}
     return {
-        event: [{"matcher": _WRITING_TOOLS, **handler} if event in _AROUND_TOOLS else {**handler}]
+        event: [{"matcher": _WATCHED_TOOLS, **handler} if event in _AROUND_TOOLS else {**handler}]
         for event in _EVENTS
     }
 

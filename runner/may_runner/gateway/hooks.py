@@ -47,18 +47,35 @@ class Session:
             ):
                 self._scribe.goal(prompt)
                 self._keep(goal=prompt[:10_000])
+            case "PreToolUse" | "PostToolUse" | "PostToolUseFailure" if self._only_reads:
+                self._note_outside_text()
             case "PreToolUse":
                 self._before_tool()
             case "PostToolUse" | "PostToolUseFailure":
                 self._after_tool()
             case "Stop" if said := self._event.get("last_assistant_message"):
-                self._scribe.resume(f"Claude Code's last words: {said}")
+                unsaid = "Claude Code had read outside text, so its words are left out."
+                self._scribe.resume(
+                    unsaid if self._state.get("untrusted") else f"Claude Code's last words: {said}"
+                )
             case "SessionEnd":
                 self._end()
         return ""
 
+    @property
+    def _only_reads(self) -> bool:
+        return str(self._event.get("tool_name")).startswith(("Web", "mcp__"))
+
+    def _note_outside_text(self) -> None:
+        is_mays = self._event["tool_name"].startswith("mcp__may__")
+        if not is_mays or "</outside_text>" in str(self._event.get("tool_response")):
+            self._keep(untrusted=True)
+
     def _keep(self, **values: object) -> None:
-        write_atomically(self._file, json.dumps(self._state | values))
+        with locked(self._home):  # Tools run side by side.
+            write_atomically(
+                self._file, json.dumps(json.loads(texts.read(self._file, 10**8) or "{}") | values)
+            )
 
     def _start(self) -> str:
         import asyncio
@@ -68,7 +85,7 @@ class Session:
 
         async def brief() -> str:
             async with EdgeClient(self._home) as edge:
-                given = await giving.give(self._home, edge, None)
+                given = await giving.preview(self._home, edge)
             return f"Open with this, in short. {given.title}\n\n{given.plain(for_a_run=True)[:1500]}\n\n"
 
         context = asyncio.run(brief()) if self._event.get("source") == "startup" else ""
@@ -88,19 +105,31 @@ class Session:
     def _after_tool(self) -> None:
         baseline, reasons = Baseline(self._home), []
         with locked(self._home):
-            origin = Origin(f"Claude Code, session {self._id[:8]}", os.urandom(4).hex())
-            names = ", ".join(path.name for path in baseline.changed()[:3])
-            for path in baseline.keep_sound_changes(origin.message(f"Edited {names}")):
-                version, before = self._state.get("unsound", {}).get(str(path), [None, None])
-                if version != _version(path) and (problems := baseline.problems(path, before)):
-                    kept = baseline.put_back(path, before)
-                    reasons += [*map(str, problems[:3]), *([f"Your version is in {kept}."] if kept else [])]
+            for path in baseline.changed() if not baseline.git.is_merging else []:
+                reasons += self._undo_if_broken(baseline, path)
+            source = f"Claude Code, session {self._id[:8]}"
+            # What else changed may be the owner's own edit, so only the tool's own file can be undone.
+            if named := self._event["tool_input"].get("file_path"):
+                path, origin = Path(named).resolve(), Origin(source, os.urandom(4).hex())
+                if baseline.rules.covers(path) and str(path) not in self._state.get("unsound", {}):
+                    baseline.keep_sound_changes(origin.message(f"Edited {path.name}"), [path])
+            baseline.keep_sound_changes(Origin(source).message("Keep what changed during a command"))
         self._note_git()
         if reasons:
             self._scribe.worked("claude-code", "write undone", reasons[0])
             raise WriteUndone(
                 f"May undid that write, since it broke a rule of her memory. {' '.join(reasons)}"
             )
+
+    def _undo_if_broken(self, baseline: Baseline, path: Path) -> list[str]:
+        version, before = self._state.get("unsound", {}).get(str(path), [None, None])
+        # One that was unreadable already has no good version to go back to.
+        if version == _version(path) or (version is not None and before is None):
+            return []
+        if not (problems := baseline.problems(path, before)):
+            return []
+        kept = baseline.put_back(path, before)
+        return [*map(str, problems[:3]), *([f"Your version is in {kept}."] if kept else [])]
 
     def _note_git(self) -> None:
         response = self._event.get("tool_response")

@@ -34,6 +34,8 @@ class Line:
                     on_ring()  # For the rings that were missed.
                     async for _ in self._socket:
                         on_ring()
+            if self._socket:
+                on_ring()  # The edge may be gone, which only a poll can tell.
             self._socket = None
             await asyncio.sleep(pause)
             pause = min(pause * 2, 2 if self._edge.is_local else 30)

@@ -13,9 +13,10 @@ from may_runner.errors import MayError
 from may_runner.home import Home
 from may_runner.memory import texts
 from may_runner.memory.git import Git, GitFailed
-from may_runner.memory.rules import Problem, Rules
+from may_runner.memory.rules import CORE_FILES, Problem, Rules
 
 _LOCK_SECONDS = 90
+_HARMLESS = ("lines", "headings")
 _log = logging.getLogger(__name__)
 
 
@@ -71,6 +72,8 @@ class Baseline:
 
     def problems(self, path: Path, before: str | None = None) -> list[Problem]:
         """Those that the file has gained since."""
+        if path.parent == self._home.brain and path.name in CORE_FILES and not path.exists():
+            return [Problem(path, "missing", "It is gone. `check --fix` brings it back.")]
         if path.exists() and (too_large := self.rules.too_large(path, path.stat().st_size)):
             return [too_large]
         try:
@@ -80,9 +83,11 @@ class Baseline:
         return self.rules.broken_by(path, self.text(path) if before is None else before, now)
 
     def keep_sound_changes(self, message: str, among: Sequence[Path] | None = None) -> list[Path]:
-        """Returns the files that break a rule, which stay as they are but do not become the baseline."""
+        """Returns the files that are wrecked or hold a secret. They stay, but do not become the baseline."""
         changed = self.changed(among)
-        unsound = [path for path in changed if self.problems(path)]
+        unsound = [
+            path for path in changed if any(each.rule not in _HARMLESS for each in self.problems(path))
+        ]
         self.accept([path for path in changed if path not in unsound], message)
         return unsound
 

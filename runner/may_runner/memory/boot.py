@@ -8,9 +8,8 @@ from pathlib import Path
 from may_runner import templates
 from may_runner.home import Home
 from may_runner.memory import decisions, missions, texts
-from may_runner.memory.rules import FACTS
+from may_runner.memory.rules import CORE_FILES, FACTS
 
-CORE_FILES = ("CLAUDE.md", "SOUL.md", "USER.md", "MEMORY.md", "DAILY.md", "PLAYBOOK.md")
 _LISTED = 20
 _TOKENS_AROUND_A_PART = 60  # Its name, and the pointer to the rest.
 _NEWS_DAYS = 2

@@ -5,9 +5,8 @@ from pathlib import Path
 from may_runner.home import Home
 from may_runner.memory import store, texts
 from may_runner.memory.baseline import Baseline, locked
-from may_runner.memory.boot import CORE_FILES
 from may_runner.memory.listing import Listing
-from may_runner.memory.rules import Problem
+from may_runner.memory.rules import CORE_FILES, Problem
 from may_runner.memory.store import Origin
 
 
@@ -33,9 +32,7 @@ def problems(home: Home) -> list[Problem]:
             found += baseline.rules.problems(path, texts.read(path, size + 10**6))
         except texts.Unreadable:
             found += baseline.problems(path)
-    return found + [
-        Problem(path, "missing", "It is gone. `check --fix` brings it back.") for path in lost(home)
-    ]
+    return found + [problem for path in lost(home) for problem in baseline.problems(path)]
 
 
 def lost(home: Home) -> list[Path]:
@@ -52,14 +49,17 @@ def mend(home: Home) -> list[str]:
             path = problem.path
             if problem.rule == "lines" and path == home.brain / "MEMORY.md":
                 done += _shorten_index(home, path)
-            elif (
-                problem.rule in ("size", "append_only", "missing")
-                and baseline.changed([path])
-                and baseline.text(path)
-            ):
+            elif _is_wrecked(baseline, problem) and baseline.changed([path]) and baseline.text(path):
                 kept = baseline.put_back(path)
                 done.append(f"{path} is as it was before." + (f" The faulty one is {kept}." if kept else ""))
     return done
+
+
+def _is_wrecked(baseline: Baseline, problem: Problem) -> bool:
+    """A file that is only a little too large has been added to, and wants shortening by hand."""
+    if problem.rule == "size":
+        return problem.path.stat().st_size > 3 * baseline.rules.ceiling(problem.path)
+    return problem.rule in ("append_only", "missing")
 
 
 def _shorten_index(home: Home, path: Path) -> list[str]:
@@ -80,7 +80,7 @@ def accept_edits(home: Home) -> list[str]:
         meant = [
             path
             for path in baseline.changed()
-            if all(p.rule == "append_only" for p in baseline.problems(path))
+            if all(p.rule in ("append_only", "missing") for p in baseline.problems(path))
         ]
         baseline.accept(meant, store.HAND_EDIT)
     return [f"{path} stays as you left it." for path in meant]

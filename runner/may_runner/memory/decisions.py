@@ -13,6 +13,8 @@ from may_runner.memory import texts
 from may_runner.memory.listing import Listing
 from may_runner.memory.store import Draft, Refused
 
+_NO_DECISION = re.compile(r"_|(readme|index|(0+-)?template)\.md", re.IGNORECASE)
+_NOT_IN_FORCE = ("parked", "undo", "proposed", "draft", "rejected", "deprecated", "superseded")
 _EVERYONE = frozenset({"all", "everyone", "*"})
 
 
@@ -65,7 +67,8 @@ def load(home: Home) -> Decisions:
     found, read = Decisions(), []
     for name, stat in Listing([home.brain / "decisions"], (".md",)).files.items():
         try:
-            read.append(_read(Path(name), stat.st_mtime_ns, stat.st_size))
+            if not _NO_DECISION.match(Path(name).name):
+                read.append(_read(Path(name), stat.st_mtime_ns, stat.st_size))
         except texts.Unreadable as error:
             found.unreadable.append(error)
     labelled: dict[str, Decision] = {}
@@ -78,7 +81,7 @@ def load(home: Home) -> Decisions:
     for each in reversed(labelled.values()):
         successor = successors.get(each.path.stem.casefold()) or successors.get(each.label.casefold(), "")
         found.every.insert(0, replace(each, superseded_by=successor))
-        if each.status != "parked" and not successor.startswith("undo"):
+        if each.status in ("decided", "undo", "superseded") and not successor.startswith("undo"):
             said = f"undo {each.label}" if each.status == "undo" else each.label
             successors |= {
                 name.casefold(): said for name in each.supersedes if name.casefold() not in successors
@@ -100,9 +103,9 @@ def _read(path: Path, *_version: int) -> Decision:
         path=path,
         number=int(number[1]) if number else None,
         text=" ".join(body.replace("**", "").split()),
-        status=status if status in ("parked", "undo") else "decided",
+        status=status if status in _NOT_IN_FORCE else "decided",
         applies_to=_names(fields.get("applies-to")),
-        supersedes=_names(fields.get("supersedes")),
+        supersedes=[_as_label(name) for name in _names(fields.get("supersedes"))],
     )
 
 
@@ -118,12 +121,13 @@ def record(home: Home, draft: Draft, new: NewDecision, change_id: str) -> str:
         if each.path.stem.endswith(change_id) and not each.superseded_by:
             return each.label
     number, today = 1 + max((each.number or 0 for each in known.every), default=0), home.now().date()
+    quoted = new.supersedes if _is_in_adopted_log(home, new.supersedes) else ""
     fields = {
         "applies-to": [name for name in _names(new.applies_to) if name.casefold() not in _EVERYONE],
-        "supersedes": [_find(known, name).path.stem for name in _names(new.supersedes)],
+        "supersedes": [_find(known, name).path.stem for name in _names(new.supersedes) if not quoted],
         "status": new.status,
     }
-    parts = {"Rule": new.rule, "Context": new.context, "Cost": new.cost}
+    parts = {"Rule": new.rule, "Context": new.context, "Cost": new.cost, "Supersedes": quoted}
     lines = (f"**{name}:** {texts.one_line(text)}" for name, text in parts.items() if text.strip())
     post = frontmatter.Post("\n".join([f"## D{number}, {today}", *lines]))
     post.metadata = {name: value for name, value in fields.items() if value}
@@ -132,9 +136,19 @@ def record(home: Home, draft: Draft, new: NewDecision, change_id: str) -> str:
     return f"D{number}"
 
 
+def _as_label(name: str) -> str:
+    return re.sub(r"^[d#]?\s*0*(?=\d+b*$)", "d", name.casefold())
+
+
+def _is_in_adopted_log(home: Home, words: str) -> bool:
+    """Its decisions have no numbers, so one is named by quoting it."""
+    log = texts.one_line(texts.read(home.logs / "decisions.md").replace("**", "")).casefold()
+    return len(words) > 5 and texts.one_line(words).casefold() in log
+
+
 def _find(known: Decisions, name: str) -> Decision:
-    wanted = re.sub(r"^[d#]?\s*0*(?=\d+b*$)", "d", name.casefold())
+    wanted = _as_label(name)
     for each in known.every:
         if wanted in (each.label.casefold(), each.path.stem.casefold()):
             return each
-    raise Refused(f'supersedes: There is no decision "{name}". Give its number, like "D3", or leave it out.')
+    raise Refused(f'supersedes: There is no decision "{name}". Give its number, like "D3", or quote it.')

@@ -9,10 +9,13 @@ from may_runner.memory import texts
 from may_runner.memory.rules import FACTS
 from may_runner.memory.store import Draft
 
-SUPERSEDED = re.compile(r"~~.+?~~ \(superseded ")
-_LEAD = re.compile(r"\s*(?:(?:[-*+>]|\d+[.)]|#+) +)?(?:\d{4}-\d\d-\d\d: )?")
-_MARKED = re.compile(r"~~.+?~~ \(superseded [^)]*\)|<!--.*?-->")
-_SENTENCE = re.compile(r"\S.*?(?:[.!?;](?=\s|$)|(?=\s*[|\0])|$)")
+SUPERSEDED = re.compile(r"~~ \(superseded |~~(?!.*~~)")
+_MARKED = re.compile(r"~~[^~]+~~ \(superseded [^)]*\)|<!--.*?-->", re.DOTALL)
+# What parts one statement from the next, beside a sentence's end: a blank line, a list mark, a table cell.
+_BREAK = re.compile(
+    r"^[ \t]*(?:(?:[-*+>]|\d+[.)]) +(?:\[.\] )?(?:\d{4}-\d\d-\d\d: )?|#+ |(?=\*\*)|$)|(?<=[.!?;])\s+|[|\0]",
+    re.MULTILINE,
+)
 
 
 def remember(home: Home, draft: Draft, fact: str, replaces: str) -> tuple[str, str]:
@@ -29,40 +32,51 @@ def _supersede(home: Home, draft: Draft, old_words: str, new: str) -> tuple[str,
         "'", "['\N{RIGHT SINGLE QUOTATION MARK}]"
     )
     words = re.compile(rf"(?<!\w){pattern}(?!\w|[.,]\d)", re.IGNORECASE)
-    found = [each for each in _sentences_with(home, draft, words) if each[3].casefold() != new.casefold()]
-    distinct = list(dict.fromkeys(sentence for *_, sentence in found))
+    found = [each for each in _statements(home, draft, words) if _flat(each[2]).casefold() != new.casefold()]
+    distinct = list(dict.fromkeys(_flat(statement) for *_, statement in found))
     if not distinct:
         return "", "No fact on file has those words, so none is marked superseded."
-    is_quoted_whole = [each for each in distinct if words.fullmatch(each.rstrip(".!?;"))]
-    if len(distinct := is_quoted_whole or distinct) > 1 and not is_quoted_whole:
+    meant = [each for each in distinct if words.fullmatch(each.rstrip(".!?;"))]
+    if not meant and len(distinct) > 1:
         return "", f"Several facts have those words. Call again, quoting one whole: {distinct[:5]}"
-    for path, number, start, sentence in reversed(found):
-        if sentence in distinct:
-            lines = draft.read(path).split("\n")
-            marked = f"~~{sentence}~~ (superseded {home.now().date()}, see {FACTS})"
-            lines[number] = lines[number][:start] + marked + lines[number][start + len(sentence) :]
-            draft.write(path, "\n".join(lines))
-    return distinct[0], ""
+    for path, start, statement in reversed(found):
+        if _flat(statement) in (meant or distinct):
+            text, marked = draft.read(path), f"~~{statement}~~ (superseded {home.now().date()}, see {FACTS})"
+            draft.write(path, text[:start] + marked + text[start + len(statement) :])
+    return (meant or distinct)[0], ""
 
 
-def _sentences_with(home: Home, draft: Draft, words: re.Pattern[str]) -> Iterator[tuple[Path, int, int, str]]:
-    """Each with its file, line and column. A quote may span several sentences."""
-    for path in (
-        home.brain / "MEMORY.md",
-        home.brain / "USER.md",
-        *sorted(home.brain.glob("memory/**/*.md")),
-    ):
+def _flat(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _statements(home: Home, draft: Draft, words: re.Pattern[str]) -> Iterator[tuple[Path, int, str]]:
+    """Those that hold the words, each with its file and place in it."""
+    named = (
+        *(home.brain / name for name in ("MEMORY.md", "USER.md", "DAILY.md")),
+        home.state / "projects.md",
+    )
+    for path in (*named, *sorted(home.brain.glob("memory/**/*.md"))):
         try:
-            lines = draft.read(path).split("\n")
+            live = _MARKED.sub(lambda marked: "\0" * len(marked[0]), draft.read(path))
         except texts.Unreadable:
             continue
-        for number, line in enumerate(lines):
-            live = _MARKED.sub(lambda marked: "\0" * len(marked[0]), line)
-            if hit := words.search(live):
-                lead = _LEAD.match(live)
-                spans = [each.span() for each in _SENTENCE.finditer(live, lead.end() if lead else 0)]
-                touched = [span for span in spans if span[0] < hit.end() and span[1] > hit.start()]
-                if touched:
-                    start, end = touched[0][0], touched[-1][1]
-                    sentence = live[start:end].rpartition("\0")[2].lstrip("| ")
-                    yield path, number, end - len(sentence), sentence
+        breaks, end = [each.span() for each in _BREAK.finditer(live)] + _line_ends(live), 0
+        for hit in words.finditer(live):
+            if hit.start() >= end:
+                start = max((stop for _, stop in breaks if stop <= hit.start()), default=0)
+                end = min((begin for begin, _ in breaks if begin >= hit.end()), default=len(live))
+                statement = live[start:end].strip()
+                yield path, live.index(statement, start), statement
+
+
+def _line_ends(text: str) -> list[tuple[int, int]]:
+    """Of headings and short lines. A long one may have been wrapped in mid-sentence."""
+    return [(each.end() - 1, each.end()) for each in re.finditer(r"(?m)^(#.*|.{0,49})\n", text)]
+
+
+def without_revived(merged: str, common: str) -> str:
+    """A union merge keeps a fact beside its struck twin if the other side added the next line."""
+    struck = {re.sub(r"~~| \(superseded [^)]*\)", "", line) for line in merged.split("\n") if "~~" in line}
+    revived = struck & set(common.split("\n"))
+    return "\n".join(line for line in merged.split("\n") if line not in revived)

@@ -77,11 +77,15 @@ class Git:
         )
         return [self.folder / entry[3:] for entry in listed.split("\0") if entry]
 
+    @property
+    def is_merging(self) -> bool:
+        return any(
+            (self.folder / ".git" / name).exists() for name in ("MERGE_HEAD", "rebase-merge", "rebase-apply")
+        )
+
     def commit(self, paths: Sequence[Path], message: str) -> None:
         """Only these: whatever else the owner has changed or staged stays as it is."""
-        if any(
-            (self.folder / ".git" / name).exists() for name in ("MERGE_HEAD", "rebase-merge", "rebase-apply")
-        ):
+        if self.is_merging:
             raise GitFailed("a merge or rebase is under way")
         listed = ("--pathspec-from-file=-", "--pathspec-file-nul")
         if present := [path for path in paths if path.exists()]:

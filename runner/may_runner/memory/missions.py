@@ -50,7 +50,9 @@ def load(home: Home, faults: list[str]) -> list[Mission]:
 def mend(home: Home) -> None:
     """A result that says "complete" proves nothing, so the most that it earns is a review."""
     for mission in load(home, []):
-        if mission.status in _UNFINISHED and mission.finished_at:
+        changed_at = (mission.folder / "mission.json").stat().st_mtime
+        # One that was set back to pending well after its result is meant to run again.
+        if mission.status in _UNFINISHED and (mission.finished_at or 0) > changed_at - 60:
             with contextlib.suppress(MayError):
                 _mend(home, mission)
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-_HEADING = re.compile(r"(#{1,6}) +(.+?)[ #]*$")
-_ITEM = re.compile(r"(?:[-*+•]|\d+[.)]) +(?:\[([ xX])\] +)?(.*\S)")
+_HEADING = re.compile(r"(#{1,6})\s+(\S.*)")
+_ITEM = re.compile(r"(?:[-*+•]|\d+[.)])\s+(?:\[([ xX])\]\s+)?(.*\S)")
 
 
 class Heading(NamedTuple):
@@ -25,7 +25,7 @@ def headings(lines: list[str]) -> Iterator[Heading]:
     for number, line in enumerate(lines):
         in_code ^= line.lstrip().startswith(("```", "~~~"))
         if not in_code and (found := _HEADING.match(line)):
-            yield Heading(number, len(found[1]), found[2])
+            yield Heading(number, len(found[1]), found[2].rstrip(" #"))
 
 
 def sections(lines: list[str]) -> Iterator[tuple[Heading, range]]:

@@ -8,9 +8,9 @@ from typing import Literal
 from may_runner.home import Home
 from may_runner.memory import outline
 from may_runner.memory.secrets import Secrets
-from may_schema.wording import megabytes
 
 INDEX_LINES = 200
+CORE_FILES = ("CLAUDE.md", "SOUL.md", "USER.md", "MEMORY.md", "DAILY.md", "PLAYBOOK.md")
 FACTS = "memory/remembered.md"
 _BRAIN_FOLDERS = ("memory", "decisions", "notes", "sop", "missions", "agents", "workflows")
 _FILE_BYTES = 200_000
@@ -66,7 +66,9 @@ class Rules:
     def too_large(self, path: Path, size: int) -> Problem | None:
         if size <= self.ceiling(path):
             return None
-        text = f"It is {megabytes(size)}, over its ceiling of {megabytes(self.ceiling(path))}. Shorten it."
+        text = (
+            f"It is {size // 1000:,} KB, over its ceiling of {self.ceiling(path) // 1000:,} KB. Shorten it."
+        )
         return Problem(path, "size", text)
 
     def broken_by(self, path: Path, before: str, after: str) -> list[Problem]:

@@ -6,7 +6,7 @@ from may_runner.home import Home
 from may_schema import mail_headers
 
 _SHAPES = {
-    "a private key": r"-----BEGIN [A-Z ]*PRIVATE KEY-----",
+    "a private key": r"-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\w+/=:,\\]*(-----END [A-Z ]*KEY-----)?",
     "an API key": r"\b(sk-(ant|proj)-[\w-]{16,}|sk-[A-Za-z0-9]{32,}|[sr]k_(live|test)_\w{16,}|AIza[\w-]{35})",
     "an AWS key": r"\b(AKIA|ASIA)[0-9A-Z]{16}\b",
     "a GitHub token": r"\b(gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,})",

@@ -3,7 +3,7 @@
 import codecs
 import contextlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -73,12 +73,15 @@ def change(home: Home, summary: str, origin: Origin, edit: Callable[[Draft], _Re
             _check(home, baseline, draft)
             if not baseline.git.exists and any(not baseline.copy_of(path) for path in draft.changed):
                 start_history(home)
-            baseline.keep_sound_changes(HAND_EDIT, draft.changed)
+            if baseline.keep_sound_changes(HAND_EDIT, draft.changed):
+                origin = replace(origin, change_id="")  # Undoing it would take the hand edit along.
             if all(texts.read(path) == draft.before[path] for path in draft.changed):
                 # New files first: a crash then leaves detail twice rather than nowhere.
                 for path in sorted(draft.changed, key=Path.exists):
                     _write(path, draft.before[path], draft.after[path])
-                baseline.keep_sound_changes(origin.message(summary), draft.changed)
+                baseline.keep_sound_changes(
+                    origin.message(Secrets(home).removed_from(summary)), draft.changed
+                )
                 return result
     raise Refused("The file kept changing, so nothing was written. Try again.")
 
@@ -88,7 +91,7 @@ def _check(home: Home, baseline: Baseline, draft: Draft) -> None:
         shorter, moved = topics.split_off(draft.read(index))
         draft.write(index, shorter)
         for name, text in moved:
-            draft.write(home.brain / name, topics.merged(draft.read(home.brain / name), text))
+            draft.write(home.brain / name, topics.merged(name, draft.read(home.brain / name), text))
     for path in draft.changed:
         if not path.resolve().is_relative_to(home.system if baseline.copy_of(path) else home.brain):
             raise Refused(f"{path} is a link to somewhere else, so it was not changed.")

@@ -23,10 +23,12 @@ class Change(NamedTuple):
     is_undone: bool
 
 
-def history(home: Home) -> list[Change]:
+def history(home: Home, most: int = -1) -> list[Change]:
     """Of what can be undone, newest first."""
     changes, undone = [], set()
-    log = Git(home.brain).maybe("log", "-E", "--grep=^May-(Change|Undoes): ", f"--format={_FORMAT}")
+    log = Git(home.brain).maybe(
+        "log", f"--max-count={most}", "-E", "--grep=^May-(Change|Undoes): ", f"--format={_FORMAT}"
+    )
     for entry in log.split("\x1e")[:-1]:
         commit, made, summary, rest = entry.strip("\n").split("\x1f", 3)
         trailers = dict(re.findall(r"^([\w-]+): (.*)", rest, re.MULTILINE))

@@ -136,7 +136,9 @@ class _Search:
             range(len(lines)), key=lambda at: (sum(stem in folded[at] for stem in stems), lines[at][0] != "#")
         )
         home = self._home
-        is_outside = path.startswith((f"{home.outside_conversations}/", f"{home.untrusted_notes}/"))
+        is_outside = path.startswith(
+            (f"{home.outside_conversations}/", f"{home.untrusted_notes}/", f"{home.brain}/broker/")
+        )
         for at in [at for at, line in enumerate(folded) if self._folded in line] or [best]:
             text = _around(lines[at].strip(), [self._folded, *stems])
             successor = self._successors.get(path) if path.startswith(f"{home.brain}/decisions/") else None

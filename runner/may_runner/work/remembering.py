@@ -16,6 +16,7 @@ from may_runner.errors import MayError
 from may_runner.inbox.client import EdgeDown
 from may_runner.memory import decisions, facts, notes, store, texts, undoing
 from may_runner.memory.scribe import Scribe
+from may_runner.memory.secrets import Secrets
 from may_runner.memory.store import Draft, Origin
 from may_runner.search import finding
 from may_runner.work.workspace import Services, Workspace
@@ -37,7 +38,7 @@ class Remembering:
         self._home = services.home
         self._job = job
         self._workspace = workspace
-        self.source = source
+        self._source = source
 
     @property
     def writing_tools(self) -> list[Tool]:
@@ -66,8 +67,8 @@ class Remembering:
             caveats.append(why_not)
             return f"Remembered: {fact}" + (f" (It replaces: {superseded})" if superseded else "")
 
-        await self._change("remembered", f"{fact} {replaces}", f"Remembered: {fact}", edit)
-        return " ".join(["Remembered.", *caveats[-1:]]).strip()
+        deed = await self._change("remembered", f"{fact} {replaces}", f"Remembered: {fact}", edit)
+        return " ".join([self._told("Remembered.", deed), *caveats[-1:]]).strip()
 
     async def record_decision(
         self,
@@ -93,10 +94,10 @@ class Remembering:
             label = decisions.record(self._home, draft, new, change_id)
             return f"{verb} ({label}{f', in place of {supersedes}' if supersedes else ''}): {decision}"
 
-        said = await self._change("decided", f"{verb} {decision}", f"{verb}: {decision}", edit)
+        deed = await self._change("decided", f"{verb} {decision}", f"{verb}: {decision}", edit)
         with contextlib.suppress(MayError):  # The decision stands, whatever state session.md is in.
-            await asyncio.to_thread(Scribe(self._home).decision, said)
-        return said
+            await asyncio.to_thread(Scribe(self._home).decision, deed.text)
+        return self._told(deed.text, deed)
 
     async def save_note(
         self, text: Annotated[str, Field(pattern=r"\S")], kind: Literal["idea", "summary"] = "idea"
@@ -105,13 +106,13 @@ class Remembering:
         if self._workspace.untrusted:
             await self._note_untrusted(text[:50_000])
             return "Saved as an unconfirmed note, since this run read outside text."
-        said = f"Noted: {texts.one_line(text, 200)}"
+        said = f"Noted: {self._shown(text)}"
 
         def edit(draft: Draft, _: str) -> str:
             notes.add(self._home, draft, kind, text)
             return said
 
-        await self._change("noted", text, said, edit, can_undo=False)
+        await self._change("noted", text, said, edit)
         return "Noted."
 
     async def edit_memory(self, file: str, new: str, old: str = "") -> str:
@@ -129,14 +130,12 @@ class Remembering:
                 raise ToolError(f"`old` is in {path.name} {count} times. Quote it so that it is there once.")
             return said
 
-        said = f"Edited {path.name}: {texts.one_line(new, 200) or 'removed ' + texts.one_line(old, 200)}"
-        await self._change(
-            "edited", f"{file} {old} {new}", said, edit, can_undo=path.parent != self._home.state
-        )
-        return "Edited."
+        said = f"Edited {path.name}: {self._shown(new) or 'removed ' + self._shown(old)}"
+        deed = await self._change("edited", f"{file} {old} {new}", said, edit)
+        return self._told("Edited.", deed)
 
-    async def undo_change(self, change_id: str = "") -> str:
-        """Take back a change to memory; with no id, the latest."""
+    async def undo_change(self, change_id: Annotated[str, Field(min_length=1)]) -> str:
+        """Take back a change to memory."""
         self._refuse_if_untrusted()
         return await self.undo(change_id, once_for=change_id)
 
@@ -144,7 +143,7 @@ class Remembering:
         key = self._key(f"undo {once_for}")
         if not (deed := self._already_done(key)):
             await self._confirm_lease()
-            said = await asyncio.to_thread(undoing.undo, self._home, change_id, self.source)
+            said = await asyncio.to_thread(undoing.undo, self._home, change_id, self._source)
             self._record(key, deed := Deed(kind="undone", text=said))
         return deed.text
 
@@ -186,35 +185,38 @@ class Remembering:
         await self._confirm_lease()
         key = self._key(words)
         notes.add_untrusted(
-            self._home, f"{self._job.key}-{key}", words, f"outside text, read for {self.source}"
+            self._home, f"{self._job.key}-{key}", words, f"outside text, read for {self._source}"
         )
-        self._record(key, Deed(kind="noted", text=f"Noted, unconfirmed: {texts.one_line(words, 300)}"))
+        self._record(key, Deed(kind="noted", text=f"Noted, unconfirmed: {self._shown(words)}"))
 
     async def _change(
-        self,
-        kind: DeedKind,
-        words: str,
-        summary: str,
-        edit: Callable[[Draft, str], str],
-        *,
-        can_undo: bool = True,
-    ) -> str:
+        self, kind: DeedKind, words: str, summary: str, edit: Callable[[Draft, str], str]
+    ) -> Deed:
         """Once per job, however often it is tried. `edit` returns what the owner is shown."""
         key = self._key(f"{kind} {words}")
         if deed := self._already_done(key):
-            return deed.text
+            return deed
         await self._confirm_lease()
-        undo = key if can_undo else None
-        said, has_changed = await asyncio.to_thread(
-            store.change,
-            self._home,
-            summary,
-            Origin(self.source, undo or ""),
-            lambda d: (edit(d, key), bool(d.changed)),
-        )
-        if has_changed or kind == "decided":
-            self._record(key, Deed(kind=kind, text=texts.one_line(said, 1000), undo=undo))
-        return said
+        origin = Origin(self._source, "" if kind == "noted" else key)  # Notes only grow.
+
+        def write() -> tuple[Deed, bool]:
+            said, has_changed = store.change(
+                self._home, summary, origin, lambda d: (edit(d, key), bool(d.changed))
+            )
+            can_undo = any(each.id == key and not each.is_undone for each in undoing.history(self._home, 50))
+            return Deed(kind=kind, text=self._shown(said, 1000), undo=key if can_undo else None), has_changed
+
+        deed, has_changed = await asyncio.to_thread(write)
+        if has_changed or deed.undo:
+            self._record(key, deed)
+        return deed
+
+    def _shown(self, text: str, most: int = 200) -> str:
+        return texts.one_line(Secrets(self._home).removed_from(text[:10_000]), most)
+
+    def _told(self, text: str, deed: Deed) -> str:
+        """A run finds the id in its thread. An outside agent has none."""
+        return f"{text} (Change {deed.undo})" if deed.undo and not self._job.fence else text
 
     def _key(self, words: str) -> str:
         return hashlib.sha256(f"{self._job.key} {texts.one_line(words).casefold()}".encode()).hexdigest()[:8]
