@@ -17,7 +17,7 @@ run: .venv/.runtime ## Start May. ARGS="--port 9000" goes to `may-runner up`.
 	@exec $(BIN)/may-runner up $(ARGS)
 
 test: lint .build/bundle .build/semantic ## Every check, on both hosts.
-	$(BIN)/pytest -n 4 $(ARGS)
+	$(BIN)/pytest -n 3 $(ARGS)
 
 test-cloudflare: .build/bundle ## The contract suite on Cloudflare's own runtime. Needs the internet.
 	$(BIN)/pytest tests/contract -m "workerd and not loader" --pywrangler --timeout 900 $(ARGS)

@@ -84,9 +84,9 @@ def dns():
 
 
 @pytest.fixture
-def newcomer(tmp_path, model):
+def newcomer(request, tmp_path, model):
     """The command, with no home yet."""
-    installed = May(tmp_path.resolve(), model)
+    installed = May(tmp_path.resolve(), model, is_forked=not request.node.get_closest_marker("from_cold"))
     yield installed
     installed.close()
     print(installed.output())

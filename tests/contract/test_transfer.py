@@ -43,8 +43,9 @@ def test_many_and_large_rows_survive_paging_both_ways(host, owner, call):
     for number in range(8):
         owner.send(f"{number}" + 'é"' * 33_000)
     host.sql(
+        "UPDATE messages SET late_at = NULL",
         "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1200) "
-        "INSERT INTO events (at, actor, action) SELECT i, 'may', 'sample' FROM n"
+        "INSERT INTO events (at, actor, action) SELECT i, 'may', 'sample' FROM n",
     )
     before = history.everything(host)
     layout, tables = call("snapshot", with_secrets=True)

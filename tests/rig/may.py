@@ -1,15 +1,18 @@
 """The real `may-runner` command, with a home and an environment made from nothing."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import psutil
 import tomlkit
 
 from may_runner.setup import starter
+from rig.forked import Forked
 from rig.hosts import RUNNER_TOKEN
 from rig.support import kill_tree, wait_for
 
@@ -17,7 +20,8 @@ PROGRAM = Path(sys.executable).with_name("may-runner")
 
 
 class May:
-    def __init__(self, folder, model):
+    def __init__(self, folder, model, *, is_forked=False):
+        self.is_forked = is_forked
         self.user_folder = folder / "user"
         self.user_folder.mkdir()
         self.home = self.user_folder / "May"
@@ -46,16 +50,23 @@ class May:
             settings.setdefault(name, {}).update(values)
         (self.home / "may.toml").write_text(settings.as_string())
 
+    def _launch(self, arguments, stdin, stdout, stderr):
+        if self.is_forked and self.program == PROGRAM:
+            process = Forked(arguments, self.environment, self.user_folder, (stdin, stdout, stderr))
+        else:
+            with stdin.open() as typed, stdout.open("a") as output, stderr.open("a") as errors:
+                streams = {"stdin": typed, "stdout": output, "stderr": errors}
+                options = {"env": self.environment, "cwd": self.user_folder, "start_new_session": True}
+                process = subprocess.Popen([self.program, *arguments], **streams, **options)
+        self._started.append(process)
+        return process
+
     def command(self, *arguments, stdin=""):
-        return subprocess.run(
-            [self.program, *arguments],
-            cwd=self.user_folder,
-            env=self.environment,
-            input=stdin,
-            capture_output=True,
-            text=True,
-            timeout=90,
-        )
+        with tempfile.TemporaryDirectory() as folder:
+            typed, *printed = (Path(folder, name) for name in ("stdin", "stdout", "stderr"))
+            typed.write_text(stdin)
+            status = self._launch(arguments, typed, *printed).wait(90)
+            return subprocess.CompletedProcess(arguments, status, *(path.read_text() for path in printed))
 
     def ok(self, *arguments, stdin=""):
         done = self.command(*arguments, stdin=stdin)
@@ -72,17 +83,7 @@ class May:
 
     def start(self, *arguments, until="May is listening"):
         before = self.output().count(until)
-        with self._output.open("a") as output:
-            self.process = subprocess.Popen(
-                [self.program, *(arguments or ["run"])],
-                cwd=self.user_folder,
-                env=self.environment,
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
-                start_new_session=True,
-            )
-        self._started.append(self.process)
+        self.process = self._launch(arguments or ["run"], Path(os.devnull), self._output, self._output)
         wait_for(lambda: self.output().count(until) > before or self.process.poll() is not None)
         assert self.process.poll() is None, self.output()
         return self.process

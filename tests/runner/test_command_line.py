@@ -9,7 +9,7 @@ import pytest
 from rig.model import fail, hand_off, hang, say, steps, use
 from rig.support import wait_for
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.from_cold]
 
 
 def test_up_goes_from_nothing_to_an_answer_and_keeps_it_over_a_restart(newcomer, model):

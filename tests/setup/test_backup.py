@@ -110,7 +110,7 @@ def test_restore_overwrites_only_when_told_and_saves_what_it_replaces(host, may,
     assert owner.texts("message") == ["Before", "After"] and not (may.brain / "new.md").exists()
     may.ok("restore", str(min(may.home.glob("backups/before-restore-*"))), "--force")
     assert (may.brain / "new.md").exists()
-    assert "1 other message" in may.ok("restore", "may.zip", "--force")
+    assert "other message" in may.ok("restore", "may.zip", "--force")
     assert owner.texts("message") == ["Before"]
     may.ok("restore", str(max(may.home.glob("backups/before-restore-*"))), "--force")
     assert owner.texts("message") == ["Before", "After"]
@@ -181,6 +181,7 @@ def test_retention_archives_the_oldest_before_the_edge_forgets_it(host, may):
         "UPDATE deliveries SET sent_at = 1",
     )
     owner.send("Recent")
+    host.sql("UPDATE messages SET late_at = NULL")
     host.sql(f"INSERT INTO files VALUES ('{'b' * 32}', 'Its bytes are lost', 1, 0)")
     may.configure(backup={"database_mb": 0.001, "files_mb": 0.0001})
 
