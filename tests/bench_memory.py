@@ -40,6 +40,7 @@ def search_times(folder):
     for _ in range(NOTES):
         text = f"# Idea, 2030-01-07\n\n{prose.words(60)}\n"
         (home.brain / f"notes/{hashlib.sha256(text.encode()).hexdigest()[:16]}.md").write_text(text)
+    time.sleep(2)
     finding.search(home, "first", 10)
     for _ in range(QUERIES):
         query, start = prose.words(prose.random.randint(1, 5)), time.perf_counter()

@@ -23,6 +23,8 @@ def only_one(what: str, folder: Path, remedy: str = "") -> Iterator[None]:
 
 
 def is_held(folder: Path) -> bool:
+    if not (folder / "lock").exists():  # filelock would make the folder, open to everyone.
+        return False
     try:
         with filelock.FileLock(folder / "lock").acquire(timeout=0):
             return False

@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -63,7 +64,8 @@ def test_exact_hits_come_before_those_with_any_of_the_words(brain):
 
 def test_hand_edits_are_seen_at_once_and_a_damaged_index_is_made_again(brain):
     path = brain.by_hand("notes/a.md", "zeppelin")
-    assert found(brain, "zeppelin")
+    time.sleep(2.1)  # Until then every search reads all files anyway.
+    assert found(brain, "zeppelin") and finding._index_of(brain.home).begin_look()()
     times = path.stat()
     path.write_text("airships")
     os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))

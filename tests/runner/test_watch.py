@@ -177,12 +177,10 @@ def test_the_desktop_is_told_once_of_a_silent_cron_and_of_a_dead_edge(host, may,
         put_on_path(may, name, f'echo "$@" >> {shown}')
     may.configure(sentinel={"patience_seconds": 1})
     may.start()
+    silence = "UPDATE settings SET value = 1 WHERE name IN ('cron_at', 'configured_at') RETURNING 1"
     wait_for(
-        lambda: host.sql(
-            "UPDATE settings SET value = 1 WHERE name IN ('cron_at', 'configured_at') RETURNING 1"
-        )
+        lambda: host.sql(silence) and owner.send("/help") and "is silent" in shown.read_text(), every=0.5
     )
-    wait_for(lambda: owner.send("/help") and "cron is silent" in shown.read_text(), every=0.5)
     host.kill()
     wait_for(lambda: "edge is not answering" in shown.read_text())
     host.start()

@@ -132,7 +132,7 @@ def _wait_for(
 def _reach_phone(dialog: Dialog) -> None:
     if not _status().push.devices:
         devices.pair(as_json=False, with_qr_code=True)
-        dialog.say(f"\n{templates.render('setup/phone.txt')}")
+        dialog.say(f"\n  {templates.render('setup/phone.txt')}")
         if not (
             dialog.can_ask
             and _wait_for(dialog, "your phone", lambda now: now.push.devices, _PATIENCE_SECONDS)

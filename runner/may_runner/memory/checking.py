@@ -5,7 +5,7 @@ from pathlib import Path
 from may_runner.home import Home
 from may_runner.memory import store, texts
 from may_runner.memory.baseline import Baseline, locked
-from may_runner.memory.listing import Listing
+from may_runner.memory.listing import files_under
 from may_runner.memory.rules import CORE_FILES, Problem
 from may_runner.memory.store import Origin
 
@@ -13,7 +13,7 @@ from may_runner.memory.store import Origin
 def memory_files(home: Home) -> dict[Path, int]:
     """With their sizes."""
     rules = Baseline(home).rules
-    found = Listing((home.brain, home.state, home.logs), (".md",)).files.items()
+    found = files_under((home.brain, home.state, home.logs), (".md",))
     return {path: stat.st_size for name, stat in found if rules.covers(path := Path(name))}
 
 

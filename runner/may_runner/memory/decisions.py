@@ -10,7 +10,7 @@ import yaml
 
 from may_runner.home import Home
 from may_runner.memory import texts
-from may_runner.memory.listing import Listing
+from may_runner.memory.listing import files_under
 from may_runner.memory.store import Draft, Refused
 
 _NO_DECISION = re.compile(r"_|(readme|index|(0+-)?template)\.md", re.IGNORECASE)
@@ -65,7 +65,7 @@ class Decisions:
 
 def load(home: Home) -> Decisions:
     found, read = Decisions(), []
-    for name, stat in Listing([home.brain / "decisions"], (".md",)).files.items():
+    for name, stat in files_under([home.brain / "decisions"], (".md",)):
         try:
             if not _NO_DECISION.match(Path(name).name):
                 read.append(_read(Path(name), stat.st_mtime_ns, stat.st_size))

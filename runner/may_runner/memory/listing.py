@@ -2,47 +2,51 @@
 
 import contextlib
 import os
-from collections.abc import Iterable
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+_COARSEST_CLOCK_SECONDS = 2
 
-class Listing:
-    """Not hidden files, and no links."""
 
-    def __init__(self, folders: Iterable[Path], suffixes: tuple[str, ...]) -> None:
-        self.files: dict[str, os.stat_result] = {}
-        self._suffixes = suffixes
-        self._seen: list[tuple[Path, list[bytes], list[int]]] = []
-        for folder in folders:
-            self._add(folder)
-
-    def _add(self, folder: Path) -> None:
-        names = [b"."]
-        times: list[int] = []
-        self._seen.append((folder, names, times))
+def files_under(folders: Iterable[Path], suffixes: tuple[str, ...]) -> Iterator[tuple[str, os.stat_result]]:
+    """Not hidden ones, and no links."""
+    for folder in folders:
         with contextlib.suppress(OSError):
-            times.append(folder.stat().st_ctime_ns)
             for entry in list(os.scandir(folder)):
                 if entry.name[0] == "." or entry.name == "node_modules":
                     continue
                 if entry.is_dir(follow_symlinks=False):
-                    self._add(Path(entry.path))
-                elif entry.name.lower().endswith(self._suffixes) and entry.is_file(follow_symlinks=False):
+                    yield from files_under([Path(entry.path)], suffixes)
+                elif entry.name.lower().endswith(suffixes) and entry.is_file(follow_symlinks=False):
                     with contextlib.suppress(FileNotFoundError):
-                        self.files[entry.path] = stat = entry.stat()
-                        names.append(os.fsencode(entry.name))
-                        times.append(stat.st_ctime_ns)
-
-    def is_current(self) -> bool:
-        """By change times, since copying a file can keep its size and its modification time."""
-        return all(_change_times(folder, names) == times for folder, names, times in self._seen)
+                        yield entry.path, entry.stat()
 
 
-def _change_times(folder: Path, names: list[bytes]) -> list[int]:
-    with contextlib.suppress(OSError):
-        handle = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+class Watch:
+    """From its making on. It goes by change times, since a copy can keep a file's modification time."""
+
+    def __init__(self, folders: Iterable[Path]) -> None:
+        self._existed = {folder: folder.exists() for folder in folders}
+        self._stamp = tempfile.NamedTemporaryFile()  # noqa: SIM115 - it lives as long as this does
+        os.utime(self._stamp.name, (time.time() - _COARSEST_CLOCK_SECONDS,) * 2)
+
+    def begin_look(self) -> Callable[[], bool]:
+        """Returns a way to learn that nothing has changed. `find` looks meanwhile, on another core."""
+        if any(folder.exists() != existed for folder, existed in self._existed.items()):
+            return lambda: False
+        skipped = ("(", "-name", ".*", "-o", "-name", "node_modules", "-o", "-name", "*.jsonl", ")", "-prune")
+        folders = [folder for folder, existed in self._existed.items() if existed]
+        if not folders or any(folder.name.startswith(".") for folder in folders):  # It would be skipped.
+            return lambda: False
         try:
-            return [os.lstat(name, dir_fd=handle).st_ctime_ns for name in names]
-        finally:
-            os.close(handle)
-    return []
+            looking = subprocess.Popen(
+                ["find", *folders, *skipped, "-o", "-cnewer", self._stamp.name, "-print"],
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+            )
+        except OSError:
+            return lambda: False
+        return lambda: not looking.communicate()[0] and looking.returncode == 0

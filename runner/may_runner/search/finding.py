@@ -5,7 +5,6 @@ import importlib.util
 import sqlite3
 import threading
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -77,10 +76,9 @@ class _Search:
 
     def run(self) -> Findings:
         # Looking at every file takes longer than the query, and usually none has changed.
-        if self._index.was_refreshed:
-            with ThreadPoolExecutor(1) as beside:
-                is_current, found = beside.submit(self._index.is_current), self._find()
-            if is_current.result():
+        if is_current := self._index.begin_look():
+            found = self._find()
+            if is_current():
                 return found
         self._index.refresh()
         return self._find()

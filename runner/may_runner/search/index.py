@@ -3,13 +3,13 @@
 import contextlib
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from may_runner.home import Home
 from may_runner.memory import texts
 from may_runner.memory.git import Git
-from may_runner.memory.listing import Listing
+from may_runner.memory.listing import Watch, files_under
 from may_runner.search import words
 
 _FORMAT = 1
@@ -39,23 +39,25 @@ class Index:
         home.runner_state.mkdir(parents=True, exist_ok=True, mode=0o700)
         self.path = home.runner_state / f"search-{_FORMAT}.db"
         self.database = sqlite3.connect(self.path, timeout=120, isolation_level=None, check_same_thread=False)
-        self._listing: Listing | None = None
+        self._watch: Watch | None = None
         self._heads: dict[str, int] = {}
 
-    @property
-    def was_refreshed(self) -> bool:
-        return self._listing is not None
-
-    def is_current(self) -> bool:
-        """It does not touch the database, so it can run beside a query."""
-        return bool(self._listing and self._listing.is_current() and self._heads == self._repo_heads())
+    def begin_look(self) -> Callable[[], bool] | None:
+        """See `Watch`. None if it is known to be behind."""
+        return self._watch.begin_look() if self._watch and self._heads == self._repo_heads() else None
 
     def refresh(self) -> None:
-        self._listing = None
-        home, heads = self._home, self._repo_heads()
-        folders = (home.brain, home.state, home.logs, home.conversations, home.outside_conversations)
-        listing = Listing((*folders, home.untrusted_notes), _SUFFIXES)
-        now = self._versions(listing) | heads
+        home, heads, self._watch = self._home, self._repo_heads(), None
+        folders = (
+            home.brain,
+            home.state,
+            home.logs,
+            home.conversations,
+            home.outside_conversations,
+            home.untrusted_notes,
+        )
+        watch = Watch(folders)
+        now = self._versions(folders) | heads
         self.database.executescript(_SCHEMA)
         with self.database:
             self.database.execute("BEGIN IMMEDIATE")
@@ -65,7 +67,7 @@ class Index:
             for path, version in now.items() - known.items():
                 self._forget(path)
                 self.database.execute("INSERT INTO files VALUES (?, ?, ?)", [path, version, self._add(path)])
-        self._listing, self._heads = listing, heads
+        self._watch, self._heads = watch, heads
 
     def faults(self) -> list[str]:
         return [fault for (fault,) in self.database.execute("SELECT fault FROM files WHERE fault NOT NULL")]
@@ -74,8 +76,8 @@ class Index:
         heads = ((repo, Git(repo).head()) for repo in self._home.repos.values())
         return {str(repo / ".git"): int(head[:12], 16) for repo, head in heads if head}
 
-    def _versions(self, listing: Listing) -> dict[str, int]:
-        home, files = self._home, listing.files.items()
+    def _versions(self, folders: tuple[Path, ...]) -> dict[str, int]:
+        home, files = self._home, files_under(folders, _SUFFIXES)
         versions = {path: stat.st_ctime_ns + stat.st_size for path, stat in files if path.isprintable()}
         for path in home.closed_paths:
             if path.is_relative_to(home.brain):  # A state folder inside the brain.
