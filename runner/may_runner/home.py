@@ -45,8 +45,8 @@ class Home:
             raise MayError(f"There is no home at {root}. Create it with `{command('init')}`.")
         self.settings = settings or read_settings(self.settings_file)
         self.settings_fault: str | None = None
-        self.brain = self._path(self.settings.paths.brain)
-        self.system = self._path(self.settings.paths.system)
+        self.brain = self.path(self.settings.paths.brain)
+        self.system = self.path(self.settings.paths.system)
         self.state = self.system / "state"
         self.logs = self.system / "logs"
         self.work = self.system / "work"
@@ -60,6 +60,8 @@ class Home:
         """While it exists, the runner's next start replaces any other home on its edge."""
         self.deploy_folder = self.system / "deploy"
         self.node_folder = self.system / "node"
+        self.sandbox_folder = self.system / "sandbox"
+        self.mission_records = self.system / "missions"
         self.archive = self.system / "archive"
         self.conversations = self.system / "conversations"
         # Apart, so that reading what is May's own never counts as reading outside text.
@@ -87,23 +89,27 @@ class Home:
         write_atomically(self.settings_file, with_values(self.settings_file.read_text("utf-8-sig"), tables))
         self.settings = read_settings(self.settings_file)
 
-    def _path(self, typed: str) -> Path:
+    def path(self, typed: str) -> Path:
         return (self.root / os.path.expanduser(typed)).resolve()  # noqa: PTH111 - keeps an unknown ~user as text
 
     @property
     def folders(self) -> list[Path]:
-        return [self._path(typed) for typed in self.settings.folders.read]
+        return [self.path(typed) for typed in self.settings.folders.read]
 
     @property
     def repos(self) -> dict[str, Path]:
-        return {name: self._path(repo.path) for name, repo in self.settings.repos.items()}
+        return {name: self.path(repo.path) for name, repo in self.settings.repos.items()}
+
+    @property
+    def toolchains(self) -> list[Path]:
+        return [self.path(typed) for typed in self.settings.missions.toolchains]
 
     def now(self) -> datetime:
         return datetime.now(self.settings.owner.zone)
 
     @property
     def backups(self) -> Path:
-        return self._path(self.settings.backup.folder)
+        return self.path(self.settings.backup.folder)
 
     @property
     def closed_paths(self) -> list[Path]:
@@ -117,12 +123,13 @@ class Home:
         ]
 
     def _check_folders(self, settings: Settings) -> None:
-        for typed in settings.folders.read:
-            folder = self._path(typed)
+        opened = {"folders.read": settings.folders.read, "missions.toolchains": settings.missions.toolchains}
+        for setting, typed in ((setting, typed) for setting, each in opened.items() for typed in each):
+            folder = self.path(typed)
             for closed in self.closed_paths:
                 if closed.is_relative_to(folder) or folder.is_relative_to(closed):
                     raise MayError(
-                        f'{self.settings_file}: folders.read has "{typed}", which would open {closed} to the '
+                        f'{self.settings_file}: {setting} has "{typed}", which would open {closed} to the '
                         "model. Name only the folders that hold your documents."
                     )
 

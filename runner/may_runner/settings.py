@@ -1,6 +1,7 @@
 """may.toml. Every key has a default, so the file holds only what differs."""
 
 import re
+from datetime import time
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
@@ -8,7 +9,9 @@ from zoneinfo import ZoneInfo
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator
 
 from may_schema import mail_headers, times
+from may_schema.actions import Tier
 from may_schema.fields import parse_url
+from may_schema.preferences import Hours, QuietHours
 
 LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
 
@@ -125,6 +128,41 @@ class Summary(Profile):
     max_usd: _Dollars = 0.05
 
 
+class Missions(Profile):
+    """Turns and money are for a spec that names none. The time is for each run of the loop."""
+
+    timeout_seconds: _Count = 3600
+    max_turns: _Count = 200
+    max_usd: _Dollars = 5.0
+    slots: _Slots = 2
+    check_seconds: _Count = 600
+    live_seconds: _Count = 600
+    """How long after shipping a live address may take to pass."""
+    off_hours: Hours = QuietHours(start=time(22), end=time(6))
+    registries: list[Annotated[str, Field(pattern=r"^(\*\.)?[\w.-]+(:\d+)?$")]] = ["npm"]
+    """The hosts that the sandbox may reach. "npm" is whichever one npm uses."""
+    toolchains: list[Annotated[str, Field(min_length=1)]] = []
+    """Folders of programs that the sandbox would hide, like "~/.cargo/bin"."""
+    browser: str = ""
+
+
+class Judge(Profile):
+    model: Annotated[str, Field(min_length=1)] = "haiku"
+    timeout_seconds: _Count = 300
+    max_turns: _Count = 30
+    max_usd: _Dollars = 0.5
+    """For each judging. It also counts against the mission's cap."""
+
+
+class Tiers(_Table):
+    mail: Tier = "approve"
+    deploy: Tier = "approve"
+    rule: Tier = "approve"
+    command: Tier = "approve"
+    notify_mail_to: list[_Address] = []
+    """Mail to only these goes unless it is vetoed."""
+
+
 class Mail(_Table):
     address: _AddressOrEmpty = ""
     staff: list[_Address] = []
@@ -141,11 +179,12 @@ class Mail(_Table):
 
 
 class Smtp(_Table):
-    """For the embedded edge. The password is in secrets/smtp-password."""
+    """For mail to others, and for the embedded edge. The password is in secrets/smtp-password."""
 
     host: str = ""
     port: Annotated[int, Field(ge=1, le=65535)] = 587
     username: str = ""
+    signature: str = ""
 
 
 class Sentinel(_Table):
@@ -158,6 +197,9 @@ class Sentinel(_Table):
 class Budget(_Table):
     strangers_daily_usd: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 0.5
     daily_usd: _Dollars = 20.0
+    monthly_usd: _Dollars = 200.0
+    window_usd: _Dollars | None = None
+    window_hours: Annotated[float, Field(gt=0, le=744)] = 5
     chat_reserve_percent: Annotated[int, Field(ge=0, le=90)] = 15
 
 
@@ -173,6 +215,12 @@ class Memory(_Table):
 
 class Repo(_Table):
     path: Annotated[str, Field(min_length=1)]
+    policy: Literal["review", "ship"] = "review"
+    branch: Annotated[str, Field(pattern=r"^(\w[\w./-]*)?$")] = ""
+    """The one to ship to. Empty means the repo's main one."""
+    setup: str = ""
+    """Run in the sandbox before the checks, like "npm ci"."""
+    deploy: str = ""
 
 
 class Paths(_Table):
@@ -190,6 +238,9 @@ class Settings(_Table):
     execution: Execution = Execution()
     research: Research = Research()
     summary: Summary = Summary()
+    missions: Missions = Missions()
+    judge: Judge = Judge()
+    tiers: Tiers = Tiers()
     mail: Mail = Mail()
     smtp: Smtp = Smtp()
     sentinel: Sentinel = Sentinel()

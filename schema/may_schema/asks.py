@@ -1,13 +1,17 @@
 """What waits on the owner, and what the owner waits for."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import AwareDatetime, BaseModel
+from pydantic import AwareDatetime, BaseModel, Field
 
-from may_schema import times
+from may_schema import limits, times
+from may_schema.actions import Action, Approval
 from may_schema.fields import Form, Line, RowId
+from may_schema.missions import Card, OrderText, QuestionKind
 
-AskKind = Literal["was_this_you", "proposal", "decision", "change", "task", "follow_up"]
+AskKind = Literal[
+    "was_this_you", "proposal", "decision", "change", "task", "follow_up", "approval", QuestionKind
+]
 YesOrNo = Literal["yes", "no"]
 """For a task or a follow-up: done, or dropped."""
 
@@ -17,7 +21,9 @@ class Ask(BaseModel):
     kind: AskKind
     title: str
     detail: str
-    answer: YesOrNo | None
+    answer: YesOrNo | Literal["changes", "lapsed"] | None
+    card: Card | None = None
+    actions: list[Action] = []
 
 
 class OpenAsk(Ask):
@@ -39,12 +45,21 @@ class NewAsk(Form):
     due: times.Moment | None = None
 
 
-class AskAnswer(Form):
+class _Answer(Form):
     answer: YesOrNo | Literal["snooze"]
     until: times.Moment | None = None
     """For a snooze. Tomorrow morning if left out."""
 
 
-class AskChange(AskAnswer):
+class AskAnswer(_Answer):
+    text: OrderText = ""
+    """With a yes, what a blocked mission needs to know. With a no, the changes that a review asks for."""
+    actions: Annotated[list[Approval], Field(max_length=limits.ACTIONS_PER_CARD)] | None = None
+    """The ones that a yes is for. All, if left out."""
+    standing: bool = False
+    """Next time, mail to these recipients goes unless the owner vetoes it."""
+
+
+class AskChange(_Answer):
     type: Literal["ask_change"] = "ask_change"
     id: RowId

@@ -6,12 +6,21 @@ from pydantic import BaseModel, Field
 
 from may_schema.asks import AskChange, NewAsk
 from may_schema.jobs import Token
+from may_schema.missions import NewMission, Steering
 from may_schema.preferences import PreferencesChange
 from may_schema.schedules import NewSchedule, ScheduleChange
 from may_schema.sentinel import CheckRemoval, NewCheck
 
 Change = Annotated[
-    NewSchedule | ScheduleChange | NewCheck | CheckRemoval | PreferencesChange | NewAsk | AskChange,
+    NewSchedule
+    | ScheduleChange
+    | NewCheck
+    | CheckRemoval
+    | PreferencesChange
+    | NewAsk
+    | AskChange
+    | NewMission
+    | Steering,
     Field(discriminator="type"),
 ]
 

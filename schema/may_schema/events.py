@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import AwareDatetime, BaseModel, Field
 
-from may_schema.fields import RowId
+from may_schema.fields import Line, RowId
 from may_schema.jobs import Token
 
 
@@ -16,6 +16,8 @@ class NewEvent(BaseModel):
     job_id: RowId | None = None
     cost_usd: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
     undo: Annotated[str, Field(max_length=1000)] | None = None
+    alert: Line | None = None
+    """A title under which the owner is told of it."""
 
 
 class Event(BaseModel):

@@ -1,4 +1,4 @@
-"""What the models that the owner fills in have in common."""
+"""The fields that several models share."""
 
 from typing import Annotated
 from urllib.parse import urlsplit
@@ -28,3 +28,11 @@ Line = Annotated[
     str, Field(min_length=1, max_length=200), AfterValidator(lambda text: " ".join(text.split()))
 ]
 RowId = Annotated[int, Field(ge=0, lt=2**53)]
+FileId = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
+FileName = Annotated[str, Field(pattern=r"^[^/\\\x00-\x1f]+$", max_length=200)]
+
+
+class File(BaseModel):
+    id: FileId
+    name: FileName
+    size: int

@@ -5,12 +5,15 @@ from typing import Annotated, Literal
 from pydantic import AwareDatetime, BaseModel, Field
 
 from may_schema import limits
+from may_schema.actions import Action, Proposals
 from may_schema.deeds import Deed
-from may_schema.fields import RowId
+from may_schema.fields import File, RowId
 from may_schema.mail import Standing, StoredMail
-from may_schema.messages import File, Message
+from may_schema.messages import Message
+from may_schema.missions import Order
+from may_schema.specs import MissionId
 
-JobKind = Literal["mail", "outside_mail", "triage", "execution"]
+JobKind = Literal["mail", "outside_mail", "triage", "execution", "mission", "order", "action"]
 JobStatus = Literal["queued", "running", "done", "parked", "cancelled"]
 Classification = Literal["MISSION_SCOPE", "COMPLEX_TASK"]
 WaitReason = Literal["sign_in", "billing", "usage_limit", "outage", "daily_cap", "dns", "storage"]
@@ -37,6 +40,8 @@ class Poll(BaseModel):
     boot: Token
     wants: list[JobKind]
     holding: list[Token] = []
+    missions: Annotated[list[MissionId], Field(max_length=limits.QUEUED_MISSIONS)] = []
+    """Those that may start now, the most urgent first."""
     end_waits: bool = False
     """The sign-in or the settings changed, so jobs that wait on them may go again."""
 
@@ -82,6 +87,8 @@ class Job(BaseModel):
     """Where the owner is now."""
     changes_made: list[str]
     """By earlier tries."""
+    mission: str | None = None
+    order: Order | None = None
 
 
 class PollAnswer(BaseModel):
@@ -108,6 +115,7 @@ class _Said(BaseModel):
     notices: Annotated[list[Text], Field(max_length=10)] = []
     deeds: Deeds = []
     decisions_to_confirm: Annotated[list[Text], Field(max_length=5)] = []
+    actions: Proposals = []
 
 
 class Answer(_Said):
@@ -158,13 +166,31 @@ class MailRead(BaseModel):
     fingerprint: str | None = None
 
 
+class Done(BaseModel):
+    """Of a mission or an order, whose outcome is in the runner's files."""
+
+    type: Literal["done"] = "done"
+    trouble: Text | None = None
+
+
+class Begun(BaseModel):
+    action: Action
+    state: Literal["go", "begun_before", "dropped"]
+
+
+class Acted(BaseModel):
+    type: Literal["acted"] = "acted"
+    ending: Literal["done", "failed", "unknown", "dropped"]
+    text: Text
+
+
 class Release(BaseModel):
     """The runner is stopping."""
 
     type: Literal["release"] = "release"
 
 
-Outcome = Answer | Handoff | MailRead | Failure | Wait | Release
+Outcome = Answer | Handoff | MailRead | Done | Acted | Failure | Wait | Release
 
 
 class Result(Lease):

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel
 
-from may_schema.messages import File
+from may_schema.fields import File
 
 Standing = Literal["owner", "unproven", "staff", "stranger", "automatic"]
 """Whose words a mail holds. "unproven" claims to be the owner's."""

@@ -7,20 +7,13 @@ from pydantic import AwareDatetime, BaseModel, Field
 from may_schema import limits
 from may_schema.asks import Ask
 from may_schema.deeds import Deed
+from may_schema.fields import File, FileId
 
 Role = Literal["owner", "may"]
 Kind = Literal["message", "reply", "ack", "notice", "reminder", "alert", "brief"]
 Receipt = Literal["sent", "working", "parked", "answered"]
-FileId = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
-FileName = Annotated[str, Field(pattern=r"^[^/\\\x00-\x1f]+$", max_length=200)]
 
 MAIN_THREAD = "chat"
-
-
-class File(BaseModel):
-    id: FileId
-    name: FileName
-    size: int
 
 
 class NewMessage(BaseModel):

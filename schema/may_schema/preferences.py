@@ -58,6 +58,9 @@ def _hours(typed: object) -> QuietHours:
     return hours
 
 
+Hours = Annotated[QuietHours, BeforeValidator(_hours)]
+
+
 def _or_off(parse: Callable[[Any], object]) -> BeforeValidator:
     return BeforeValidator(lambda typed: "off" if str(typed).strip().lower() == "off" else parse(typed))
 

@@ -14,7 +14,7 @@ WAITING_FOR: dict[WaitReason, str] = {
     "billing": "waiting for credit on the Claude account",
     "usage_limit": "waiting for Claude's usage limit to reset",
     "outage": "waiting for Claude to be reachable",
-    "daily_cap": "paused at today's spending cap",
+    "daily_cap": "paused at a spending cap",
     "dns": "waiting for DNS, to check who sent a mail",
     "storage": "waiting for a file to come out of storage",
 }

@@ -10,7 +10,7 @@ Cell = str | int | float | None
 Record = dict[str, Cell]
 RestoreId = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
 """Also stands for the NUL character in staged text, which older SQLite cuts out of JSON."""
-Trimmable = Literal["files", "deliveries", "messages", "jobs", "asks", "mails", "events"]
+Trimmable = Literal["files", "deliveries", "messages", "jobs", "actions", "asks", "mails", "events"]
 """Each comes before those that it refers to."""
 
 

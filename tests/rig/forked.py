@@ -13,7 +13,7 @@ _context.set_forkserver_preload(
         *(__name__, "typer._adapters", "may_runner.inbox.loop", "may_runner.embedded.host"),
         *(
             f"may_runner.cli.{name}"
-            for name in ("serve", "guide", "backup", "doctor", "ask", "memory", "brief")
+            for name in ("serve", "guide", "backup", "doctor", "ask", "memory", "brief", "mission_runs")
         ),
     ]
 )

@@ -3,6 +3,7 @@
 from rig import mail
 from rig.callers import HandDrivenRunner, Owner, ok
 from rig.internet import Page, Phone
+from rig.samples import mission_posting
 
 AWKWARD = 'A NUL \0 byte, "quotes", \\u0000, \N{GRINNING FACE} and\r\nlines'
 FILE_ID = "a" * 32
@@ -27,6 +28,7 @@ def fill(host):
     owner.post("asks", title="Sign the lease")
     host.internet.pages["https://shop.example/"] = Page()
     owner.post("checks", name="Shop", url="https://shop.example/", every_minutes=1440)
+    ok(host.runner.post("/api/runner/missions", json=mission_posting("review")))
     owner.post(f"messages/{owner.messages()[-1]['id']}/seen")
     owner.post("push/test")
     host.settle()

@@ -35,6 +35,12 @@ def steps(*script):
     return lambda call: script[min(call.turn, len(script) - 1)]
 
 
+def in_turn(*script):
+    """One step per call, across resumed runs too; the last one repeats."""
+    left = list(script)
+    return lambda call: left.pop(0) if len(left) > 1 else left[0]
+
+
 def _text(content):
     if isinstance(content, str):
         return content
@@ -55,6 +61,8 @@ class Call:
     def purpose(self):
         if "hand_off" in self.tools:
             return "triage"
+        if self.tools & {"report_blocker", "give_verdict"}:
+            return "mission" if "Write" in self.tools else "judge"
         return "execution" if "Write" in self.tools else "research" if "WebSearch" in self.tools else "other"
 
     @property
@@ -82,13 +90,14 @@ class Call:
 
 
 class ScriptedModel(ThreadingHTTPServer):
-    """Set `triage`, `execution` or `research` to a function from a Call to a step."""
+    """Set `triage`, `mission` or another purpose to a function from a Call to a step."""
 
     daemon_threads = True
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.triage = self.execution = self.research = self.other = steps(say("Hello."))
+        self.mission = self.judge = steps(say("Done."))
         self.calls = []
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()

@@ -6,5 +6,6 @@ SELECT min(value) AS due FROM json_each(json_array(
   (SELECT min(not_before) FROM deliveries WHERE status = 'pending'),
   (SELECT min(next_at) FROM schedules WHERE NOT paused),
   (SELECT min(due_at) FROM checks),
+  (SELECT min(iif(status = 'waiting', veto_until, due_at)) FROM actions WHERE status IN ('waiting', 'approved')),
   (SELECT min(snoozed_until) FROM asks WHERE answer IS NULL)
 ));

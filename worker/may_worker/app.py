@@ -17,10 +17,12 @@ from may_worker import (
     sockets,
     status,
 )
+from may_worker.actions import attempts, consent
 from may_worker.asks import answering
 from may_worker.asks import book as asks
 from may_worker.errors import explain_errors
 from may_worker.gate import Gate
+from may_worker.missions import board
 from may_worker.platform import Platform
 from may_worker.push import subscriptions
 from may_worker.schedules import book as schedules
@@ -31,6 +33,7 @@ _FEATURES = (
     *(devices, inbox, messages, files, events, status, sockets),
     *(claims, results, changes, morning),
     *(asks, answering, preferences, schedules, checks, report, subscriptions),
+    *(board, consent, attempts),
     *(exporting, importing, trimming),
 )
 

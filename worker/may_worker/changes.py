@@ -5,13 +5,16 @@ import contextlib
 from may_schema.asks import AskChange, NewAsk
 from may_schema.changes import Change, Changed, RunsChange
 from may_schema.messages import MAIN_THREAD
+from may_schema.missions import NewMission, Steering
 from may_schema.preferences import PreferencesChange
 from may_schema.schedules import NewSchedule, ScheduleChange
 from may_schema.sentinel import CheckRemoval, NewCheck
-from may_worker import alarm, messages, preferences, results
+from may_worker import alarm, preferences, results
 from may_worker.asks import book as asks
-from may_worker.edge import DEVICES, Edge
+from may_worker.edge import DEVICES, RUNNER, Edge
+from may_worker.errors import stale_fence
 from may_worker.gate import TheEdge, runner_router
+from may_worker.missions import orders
 from may_worker.plans import Plan
 from may_worker.platform import Conflict, Row
 from may_worker.schedules import book as schedules
@@ -19,6 +22,7 @@ from may_worker.sentinel import checks
 from may_worker.sql import Queries
 
 _QUESTION = "Shall I do this? I ask because I had been reading other people's words."
+_ADDED_AT: dict[type, str] = {NewSchedule: "schedules/", NewAsk: "asks/"}
 _NO_JOB: Row = {"untrusted": False, "thread": MAIN_THREAD}
 
 router = runner_router()
@@ -41,12 +45,14 @@ async def plan(edge: Edge, change: Change, *, untrusted: bool) -> Plan:
             return await asks.plan_new(edge, change, untrusted=untrusted)
         case AskChange():
             return await asks.plan_change(edge, change)
+        case NewMission() | Steering():
+            return await orders.plan(edge, change, untrusted=untrusted)
 
 
 def _only_tells_the_owner(change: Change) -> bool:
-    """These start no run, fetch no address and silence nothing."""
+    """These start no run, fetch no address and silence nothing. A draft mission waits for its Go."""
     is_one_reminder = isinstance(change, NewSchedule) and change.kind == "reminder" and not change.cron
-    return is_one_reminder or isinstance(change, NewAsk)
+    return is_one_reminder or isinstance(change, NewAsk | NewMission)
 
 
 @router.post("/change")
@@ -57,6 +63,8 @@ async def change_for_run(asked: RunsChange, edge: TheEdge) -> Changed:
         untrusted = asked.untrusted or job["untrusted"]
         planned = await plan(edge, asked.change, untrusted=untrusted)
         said, statements = planned.done, planned.statements
+        if address := _ADDED_AT.get(type(asked.change)):
+            statements = [*statements, _queries("note_undo", key=key, address=address)]
         if untrusted and not _only_tells_the_owner(asked.change):
             title = "A change to confirm"
             question = asks.Question(
@@ -64,14 +72,14 @@ async def change_for_run(asked: RunsChange, edge: TheEdge) -> Changed:
             )
             said, statements = (
                 f"Waiting for your tap in the app: {planned.proposed}",
-                [messages.open_thread(edge, job["thread"]), *asks.put(edge, key, question)],
+                asks.put(edge, key, question),
             )
         with contextlib.suppress(Conflict):
             await edge.batch(
                 _queries("fence", key=key, fence=asked.fence, now=edge.now, said=said), *statements
             )
         await alarm.arm(edge)
-        edge.ring(DEVICES)
+        edge.ring(RUNNER, DEVICES)
     if not (made := await edge.row(_queries("find_change", key=key))):
-        raise results.stale_fence()
+        raise stale_fence()
     return Changed(said=made["detail"])

@@ -5,3 +5,6 @@ SELECT detail FROM events WHERE key = :key;
 -- Opens the batch, and fails it if the key has been used or the fence has gone stale.
 INSERT INTO events (key, at, actor, action, detail, fence, job_id)
 VALUES (:key, :now, 'may', 'changed', :said, :fence, (SELECT id FROM jobs WHERE status = 'running' AND fence = :fence));
+
+-- name: note_undo
+UPDATE events SET undo = :address || last_insert_rowid() WHERE key = :key;

@@ -5,13 +5,15 @@ import secrets
 
 from may_schema import PROTOCOL, VERSION, limits
 from may_schema.jobs import Elsewhere, Failure, Hello, Job, Lease, OpenHandoff, Poll, PollAnswer, Release
+from may_schema.messages import MAIN_THREAD
+from may_schema.missions import Order
 from may_worker import alarm, events, messages, results, settings, status
 from may_worker.edge import DEVICES, RUNNER, Edge, to_datetime
-from may_worker.errors import Refusal
+from may_worker.errors import Refusal, stale_fence
 from may_worker.gate import TheEdge, runner_router
 from may_worker.mail import reading
-from may_worker.platform import Row
-from may_worker.sql import Queries
+from may_worker.platform import Row, Statement
+from may_worker.sql import Queries, Value
 
 _LEASE_MS = limits.POLL_SECONDS * 4000
 _HISTORY_MESSAGES = 30
@@ -55,11 +57,12 @@ async def hello(runner: Hello, edge: TheEdge) -> None:
 async def poll(asked: Poll, edge: TheEdge) -> PollAnswer:
     fence = secrets.token_hex(16)
     values = {"now": edge.now, "lease_until": edge.now + _LEASE_MS, "fence": fence, **asked.model_dump()}
-    before, _, renewed, _, claimed, _, (upcoming,) = await edge.batch(
+    before, _, renewed, *_, claimed, _, (upcoming,) = await edge.batch(
         _queries("runner"),
         _queries("heartbeat", **values),
         _queries("renew", **values),
         _queries("end_waits_if_asked", **values),
+        *(_mission_jobs(edge, asked) if "mission" in asked.wants else []),
         _queries("claim", **values),
         _queries("take_backlog", fence=fence, count=_BACKLOG_MESSAGES, size=_BACKLOG_BYTES),
         _queries("next_due", now=edge.now),
@@ -82,11 +85,21 @@ async def poll(asked: Poll, edge: TheEdge) -> PollAnswer:
     )
 
 
+def _mission_jobs(edge: Edge, asked: Poll) -> list[Statement]:
+    """The queue is in the runner's files. A mission's job is only its lease."""
+    values: dict[str, Value] = {"missions": asked.missions, "boot": asked.boot}
+    queued = _queries("queue_missions", thread=MAIN_THREAD, now=edge.now, **values)
+    return [
+        _queries("unqueue_missions", **values),
+        *([messages.open_thread(edge, MAIN_THREAD), queued] if asked.missions else []),
+    ]
+
+
 @router.post("/lease", status_code=204)
 async def confirm_lease(lease: Lease, edge: TheEdge) -> None:
     """Asked before each effect, so that a stopped or replaced run changes nothing more."""
     if not await results.held_job(edge, lease.fence):
-        raise results.stale_fence()
+        raise stale_fence()
 
 
 async def _job(edge: Edge, row: Row) -> Job:
@@ -112,4 +125,5 @@ async def _job(edge: Edge, row: Row) -> Job:
         mail=await reading.stored_mail(edge, row["mail_id"]) if row["mail_id"] else None,
         timezone=(await settings.read(edge)).local.zone(edge.now),
         changes_made=[each["detail"] for each in changes],
+        order=Order.model_validate_json(row["instructions"]) if row["kind"] == "order" else None,
     )

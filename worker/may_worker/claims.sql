@@ -28,6 +28,17 @@ UPDATE jobs SET lease_until = iif(fence IN (SELECT value FROM json_each(:holding
 WHERE status = 'running' AND EXISTS (SELECT 1 FROM runner WHERE boot = :boot)
 RETURNING fence;
 
+-- name: unqueue_missions
+UPDATE jobs SET status = 'cancelled', waiting_for = NULL
+WHERE status = 'queued' AND kind = 'mission' AND mission NOT IN (SELECT value FROM json_each(:missions))
+  AND EXISTS (SELECT 1 FROM runner WHERE boot = :boot);
+
+-- name: queue_missions
+INSERT INTO jobs (kind, thread, mission, created_at)
+SELECT 'mission', :thread, value, :now FROM json_each(:missions)
+WHERE EXISTS (SELECT 1 FROM runner WHERE boot = :boot)
+  AND value NOT IN (SELECT mission FROM jobs WHERE status IN ('queued', 'running') AND kind = 'mission');
+
 -- name: claim
 UPDATE jobs SET status = 'running', fence = :fence, lease_until = :lease_until
 WHERE EXISTS (SELECT 1 FROM runner WHERE boot = :boot) AND id = (
@@ -35,10 +46,14 @@ WHERE EXISTS (SELECT 1 FROM runner WHERE boot = :boot) AND id = (
   WHERE status IN ('queued', 'running')
     AND iif(status = 'queued', not_before, lease_until) <= :now
     AND kind IN (SELECT value FROM json_each(:wants))
+    AND (kind != 'mission' OR status = 'running' OR mission IN (SELECT value FROM json_each(:missions)))
     AND NOT EXISTS (
       SELECT 1 FROM jobs other
       WHERE other.status IN ('queued', 'running') AND other.thread = job.thread AND other.id != job.id
         AND CASE
+          WHEN job.kind IN ('mission', 'action') THEN 0
+          -- Orders about one mission are carried out in turn.
+          WHEN job.kind = 'order' THEN other.kind = 'order' AND other.id < job.id AND job.mission = other.mission
           -- A thread has one triage at a time, and its mails are read in turn.
           WHEN other.kind = job.kind THEN
             job.kind != 'execution' AND other.status = 'running' AND other.lease_until > :now
@@ -48,7 +63,7 @@ WHERE EXISTS (SELECT 1 FROM runner WHERE boot = :boot) AND id = (
           WHEN other.kind = 'mail' THEN other.waiting_for IS NULL
         END
     )
-  ORDER BY kind != 'triage', id
+  ORDER BY kind != 'triage', kind = 'mission', iif(kind = 'mission', instr(:missions, json_quote(mission)), 0), id
   LIMIT 1
 )
 RETURNING *;

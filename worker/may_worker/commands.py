@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 
+from may_schema.missions import Order
 from may_schema.wording import counted, escaped
 from may_worker import deliveries, events, messages, morning, status
+from may_worker.actions import states
 from may_worker.edge import Edge
+from may_worker.missions import orders
 from may_worker.platform import Statement
 from may_worker.sql import Queries
 
@@ -14,6 +17,9 @@ I say that I'm on it, and come back with the result and any files.
 
 I also keep reminders and routines, watch your sites and renewal dates, and chase what is open. \
 Just tell me: "remind me Friday at 9 to call the bank", or "I'm away until Monday".
+
+For something to be built, I draft a mission with checks and a budget, and you tap Go. \
+Mail to others and other effects outside wait for your approval.
 
 These always work, even when my computer is off:
 
@@ -52,9 +58,17 @@ async def _status(call: Call) -> list[Statement]:
 
 
 async def _stop(call: Call) -> list[Statement]:
-    count = len((await status.read(call.edge)).receipts)
-    text = f"Stopped. I've dropped {counted(count, 'open message')}." if count else "Nothing was running."
+    (busy,) = await call.edge.rows(_queries("busy"))
+    counts = {
+        "open message": len((await status.read(call.edge)).receipts),
+        "mission": busy["missions"],
+        "action": busy["actions"],
+    }
+    dropped = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
+    text = f"Stopped. I've dropped {dropped}." if dropped else "Nothing was running."
     return [
+        *states.stop_all(),
+        *(orders.queue(call.edge, Order(verb="stop")) if busy["missions"] else []),
         _queries("cancel_jobs"),
         _queries("drop_failed_deliveries"),
         events.record(call.edge, "owner", "stop", text),

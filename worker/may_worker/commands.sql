@@ -3,9 +3,14 @@ UPDATE messages SET open = 0, late_at = NULL, answered_by = (SELECT id FROM mess
 WHERE open = 1 AND (:covering_all OR key = :key);
 
 -- name: cancel_jobs
--- Mail that has not been read yet is still read.
+-- Mail that has not been read yet is still read. Missions and actions are stopped where their state is kept.
 UPDATE jobs SET status = 'cancelled', waiting_for = NULL
-WHERE status IN ('queued', 'running', 'parked') AND (mail_id IS NULL OR status = 'parked');
+WHERE status IN ('queued', 'running', 'parked') AND kind != 'mission'
+  AND (status = 'parked' OR (mail_id IS NULL AND kind NOT IN ('order', 'action')));
+
+-- name: busy
+SELECT (SELECT count(*) FROM missions WHERE json_extract(card, '$.is_queued')) AS missions,
+  (SELECT count(*) FROM actions WHERE status IN ('approved', 'queued') OR (status = 'waiting' AND veto_until)) AS actions;
 
 -- name: drop_failed_deliveries
 UPDATE deliveries SET status = 'dropped' WHERE status = 'failed';

@@ -39,3 +39,7 @@ def explain_errors(app: FastAPI) -> None:
     @app.exception_handler(Exception)
     async def crashed(request: Request, error: Exception) -> JSONResponse:
         return Refusal(500, "edge_error", "The edge hit an error. It is safe to try again.").response()
+
+
+def stale_fence() -> Refusal:
+    return Refusal(409, "stale_fence", "This job was stopped or claimed again, so this run is over.")

@@ -1,14 +1,16 @@
 """The event log."""
 
+import contextlib
 from typing import Annotated
 
 from fastapi import Query
 
 from may_schema.events import Event, Events, NewEvent
 from may_schema.fields import RowId
-from may_worker.edge import Edge, to_datetime
+from may_worker import alarm, news
+from may_worker.edge import DEVICES, Edge, to_datetime
 from may_worker.gate import RUNNER_ONLY, TheEdge, api_router
-from may_worker.platform import Statement
+from may_worker.platform import Conflict, Statement
 from may_worker.sql import Queries
 
 router = api_router()
@@ -23,6 +25,12 @@ def record(edge: Edge, actor: str, action: str, detail: str = "") -> Statement:
 @router.post("/runner/events", dependencies=RUNNER_ONLY, status_code=204)
 async def add_event(event: NewEvent, edge: TheEdge) -> None:
     await edge.batch(_queries("add_event", now=edge.now, actor="may", **event.model_dump()))
+    if event.alert:
+        with contextlib.suppress(Conflict):
+            alert = news.News("alert", event.alert, event.detail, "normal")
+            await edge.batch(*news.announce(edge, f"event:{event.key}", alert))
+        await alarm.arm(edge)
+        edge.ring(DEVICES)
 
 
 @router.get("/events")

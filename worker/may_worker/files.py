@@ -6,7 +6,7 @@ from urllib.parse import quote
 from fastapi import Request, Response
 
 from may_schema import limits
-from may_schema.messages import File, FileId, FileName
+from may_schema.fields import File, FileId, FileName
 from may_worker.edge import Edge
 from may_worker.errors import Refusal
 from may_worker.gate import TheEdge, api_router

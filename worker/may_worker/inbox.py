@@ -6,7 +6,8 @@ from pydantic import BaseModel
 
 from may_schema import limits
 from may_schema.commands import typed_command
-from may_schema.messages import File, Message, NewMessage
+from may_schema.fields import File
+from may_schema.messages import Message, NewMessage
 from may_worker import alarm, commands, files, messages
 from may_worker.edge import DEVICES, RUNNER, Edge, to_ms
 from may_worker.errors import Refusal

@@ -7,9 +7,10 @@ from typing import Annotated
 from fastapi import Query
 
 from may_schema.deeds import Deed, footer
-from may_schema.fields import RowId
-from may_schema.messages import File, Kind, Message, Page, Receipt, Role, Thread, Threads
+from may_schema.fields import File, RowId
+from may_schema.messages import Kind, Message, Page, Receipt, Role, Thread, Threads
 from may_worker import markdown
+from may_worker.actions import showing
 from may_worker.edge import Edge, to_datetime
 from may_worker.errors import Refusal
 from may_worker.gate import TheEdge, api_router
@@ -75,7 +76,10 @@ def spoken_about(ids: list[int]) -> Statement:
 
 
 async def load(edge: Edge, ids: list[int]) -> list[Message]:
-    return [_message(row, edge.now) for row in await edge.rows(_queries("load_messages", ids=ids))]
+    rows = await edge.rows(_queries("load_messages", ids=ids))
+    asks = await showing.with_cards(edge, [json.loads(row["ask"]) for row in rows if row["ask_id"]])
+    by_id = {ask["id"]: ask for ask in asks}
+    return [_message(row | {"ask": by_id.get(row["ask_id"])}, edge.now) for row in rows]
 
 
 async def find(edge: Edge, key: str) -> Message | None:
@@ -93,8 +97,7 @@ def receipt(row: Row, now: int) -> Receipt:
 
 def _message(row: Row, now: int) -> Message:
     return Message(
-        **row
-        | {name: json.loads(row[name]) for name in ("answers", "about", "files", "mail", "ask", "deeds")},
+        **row | {name: json.loads(row[name]) for name in ("answers", "about", "files", "mail", "deeds")},
         ts=to_datetime(row["sent_at"]),
         client_id=row["key"].removeprefix(CLIENT_KEY) if row["key"].startswith(CLIENT_KEY) else None,
         receipt=receipt(row, now) if row["role"] == "owner" else None,

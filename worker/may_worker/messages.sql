@@ -21,7 +21,9 @@ SELECT m.*, jobs.status AS job_status, jobs.lease_until,
   (SELECT json_group_array(id) FROM messages WHERE answered_by = m.id) AS answers,
   coalesce((SELECT json_object('sender', sender, 'subject', subject) FROM mails WHERE id = m.mail_id), 'null') AS mail,
   coalesce(
-    (SELECT json_object('id', id, 'kind', kind, 'title', title, 'detail', detail, 'answer', answer) FROM asks WHERE id = m.ask_id), 'null'
+    (SELECT json_object(
+      'id', id, 'key', key, 'kind', kind, 'title', title, 'detail', detail, 'answer', answer, 'card', card
+    ) FROM asks WHERE id = m.ask_id), 'null'
   ) AS ask
 FROM messages m LEFT JOIN jobs ON jobs.id = m.job_id
 WHERE m.id IN (SELECT value FROM json_each(:ids))

@@ -5,11 +5,11 @@ from typing import Literal
 
 from may_schema.changes import Changed
 from may_worker import alarm, events
-from may_worker.edge import DEVICES, Edge
+from may_worker.edge import DEVICES, RUNNER, Edge
 from may_worker.gate import Caller
 from may_worker.platform import Statement
 
-_Verb = Literal["Set", "Add", "Pause", "Resume", "Delete", "Snooze", "Close", "Drop"]
+_Verb = Literal["Set", "Add", "Pause", "Resume", "Delete", "Snooze", "Close", "Drop", "Tell"]
 
 
 @dataclass(frozen=True)
@@ -25,12 +25,14 @@ class Plan:
 
     @property
     def done(self) -> str:
-        past = {"Set": "Set", "Add": "Added", "Drop": "Dropped"}.get(self.verb, f"{self.verb}d")
+        past = {"Set": "Set", "Add": "Added", "Drop": "Dropped", "Tell": "Told"}.get(
+            self.verb, f"{self.verb}d"
+        )
         return f"{past} {self.what}"
 
 
 async def commit(edge: Edge, caller: Caller, plan: Plan) -> Changed:
     *_, added = await edge.batch(events.record(edge, caller.name, "changed", plan.done), *plan.statements)
     await alarm.arm(edge)
-    edge.ring(DEVICES)
+    edge.ring(RUNNER, DEVICES)
     return Changed(said=plan.done, id=added[0]["id"] if added else None)

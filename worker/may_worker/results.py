@@ -6,8 +6,11 @@ from dataclasses import dataclass
 
 from may_schema import limits
 from may_schema.deeds import Deed
+from may_schema.fields import File
 from may_schema.jobs import (
+    Acted,
     Answer,
+    Done,
     Failure,
     Handoff,
     JobStatus,
@@ -18,11 +21,12 @@ from may_schema.jobs import (
     Wait,
     WaitReason,
 )
-from may_schema.messages import File, Kind
+from may_schema.messages import Kind
 from may_worker import alarm, deliveries, inbox, messages
+from may_worker.actions import attempts, consent
 from may_worker.asks import book as asks
 from may_worker.edge import DEVICES, Edge, to_ms
-from may_worker.errors import Refusal
+from may_worker.errors import stale_fence
 from may_worker.gate import TheEdge, runner_router
 from may_worker.mail import reading
 from may_worker.platform import Conflict, Row, Statement
@@ -53,10 +57,6 @@ async def post_result(result: Result, edge: TheEdge) -> Settled:
     await alarm.arm(edge)
     edge.ring(DEVICES)
     return Settled(job_id=settled["job_id"], status=settled["action"].removeprefix("job."))
-
-
-def stale_fence() -> Refusal:
-    return Refusal(409, "stale_fence", "This job was stopped or claimed again, so this run is over.")
 
 
 async def held_job(edge: Edge, fence: str) -> Row | None:
@@ -94,7 +94,14 @@ class _Settlement:
     async def plan(self, outcome: Outcome) -> _Plan:
         match outcome:
             case Answer() | Handoff():
-                return "done", self._finish(outcome)
+                untrusted = outcome.untrusted or self.job["untrusted"]
+                key, thread = self.job["key"], self.job["thread"]
+                actions = await consent.propose(self.edge, key, thread, outcome.actions, untrusted=untrusted)
+                return "done", [*self._finish(outcome), *actions]
+            case Done():
+                return "done", self._tell(outcome.trouble) if outcome.trouble else []
+            case Acted():
+                return "done", await attempts.settle(self.edge, self.job, outcome)
             case MailRead():
                 return "done", await reading.settle(self.edge, self.job["mail_id"], outcome)
             case Failure():
@@ -158,7 +165,8 @@ class _Settlement:
     def _fail(self, failure: Failure) -> _Plan:
         tries = self.job["tries"] + 1
         counted = self._query("count_try", not_before=self.edge.now + tries * _RETRY_DELAY_MS)
-        if tries < limits.TRIES and not failure.final:
+        # A mission counts its own crashes, since its file must say that it failed.
+        if (tries < limits.TRIES and not failure.final) or self.job["kind"] == "mission":
             return "queued", [counted]
         # Messages that joined after a failure have not had their own tries; the next triage takes them.
         parked = [row["id"] for row in self.message_rows if not row["joined_after_tries"]]
@@ -195,12 +203,13 @@ class _Settlement:
             self._query("already_told", reason=wait.reason, cause=wait.cause)
         ):
             return [waiting]
-        return [
-            waiting,
-            self._say("notice", wait.text),
-            messages.spoken_about(self._message_ids),
-            *deliveries.answer(self.edge, self._key("notice"), wait.text),
-        ]
+        return [waiting, *self._tell(wait.text), messages.spoken_about(self._message_ids)]
+
+    def _tell(self, text: str) -> list[Statement]:
+        key = self._key("notice")
+        if self.job["kind"] in ("mission", "order"):
+            return [self._say("notice", text), deliveries.push(key, "May", text[:1000], message_key=key)]
+        return [self._say("notice", text), *deliveries.answer(self.edge, key, text)]
 
     @property
     def _message_ids(self) -> list[int]:

@@ -3,6 +3,7 @@
 import logging
 
 from may_worker import alarm, lateness, settings
+from may_worker.actions import consent
 from may_worker.asks import chasing
 from may_worker.edge import MINUTE_MS, Edge
 from may_worker.mail import inbound
@@ -17,6 +18,7 @@ _STEPS = (
     lateness.raise_absence,
     firing.fire_due,
     chasing.raise_woken,
+    consent.release_due,
     push.send_due,
     mail.send_due,
     inbound.expire_old_mail,

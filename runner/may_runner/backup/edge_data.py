@@ -13,7 +13,7 @@ import httpx
 from may_runner.errors import MayError
 from may_runner.home import Home
 from may_runner.inbox.client import EdgeClient, EdgeDown, EdgeRefused, FileNotReady
-from may_schema.messages import File
+from may_schema.fields import File
 from may_schema.transfer import Cell, Layout, PageRequest, Record, RecordPage, StagedPart, Swap
 
 Tables = dict[str, list[Record]]

@@ -23,7 +23,7 @@ def _left_out(home: Home) -> set[Path]:
     return {
         *(home.root, home.brain, home.system, home.secrets, home.settings_file, home.backups),
         *(home.edge_state, home.runner_state, home.deploy_folder, home.node_folder, home.work),
-        home.system / "downloads",
+        *(home.sandbox_folder, home.system / "downloads"),
         *(
             path
             for name in ("runner.jsonl", "edge.jsonl", "service.log")

@@ -1,16 +1,16 @@
 """Carries out a run with the Claude CLI."""
 
 import asyncio
+import base64
 import contextlib
 import functools
 import hashlib
 import logging
 import secrets
 import shutil
-import tempfile
 import uuid
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import AsyncIterator, Callable
+from typing import Any
 
 import claude_agent_sdk as sdk
 
@@ -19,7 +19,7 @@ from may_runner.claude.account import Accounts, base_environment
 from may_runner.claude.budget import Budget
 from may_runner.claude.ledger import Ledger
 from may_runner.claude.options import Launch, sdk_options
-from may_runner.claude.run import LimitReached, Run, RunFailed, Unavailable
+from may_runner.claude.run import CapReached, LimitReached, Run, RunFailed, Unavailable
 from may_runner.claude.transcript import AllowanceSpent, Transcript, quoted
 from may_runner.disk import write_atomically
 from may_runner.home import Home
@@ -44,8 +44,8 @@ class Claude:
         self._closing: set[asyncio.Task[None]] = set()
 
     def clear_up_after_crash(self) -> None:
-        processes.kill_marked(self._home_mark)
-        for run_id in self._ledger.unended():
+        for run_id in self._ledger.orphaned():
+            processes.kill_marked(f"{self._home_mark}-{run_id}")
             self._end(run_id, "killed", None)
 
     async def close(self) -> None:
@@ -64,7 +64,7 @@ class Claude:
                 self._budget.left(run)
                 # Neither cap is reached: other runs were holding the rest.
                 if not run.session_file:
-                    raise LimitReached("it used up what was left of today's budget") from None
+                    raise CapReached("it used up what was left of today's budget") from None
 
     async def _launch(self, run: Run, budget_usd: float) -> str:
         account = await self.accounts.current()
@@ -75,8 +75,7 @@ class Claude:
         launch = Launch(
             mark=f"{self._home_mark}-{run_id}",
             environment=base_environment() | account.variables | {"TZ": run.job.timezone},
-            # A short path, since the sandbox makes sockets in it.
-            scratch=Path(tempfile.mkdtemp(prefix="may-", dir="/tmp")).resolve(),
+            scratch=processes.new_scratch(),
             budget_usd=budget_usd,
             session=session,
             resume=resume,
@@ -125,6 +124,8 @@ class Claude:
                     cost_usd=row["cost_usd"],
                 )
             )
+            for warning in self._budget.warnings(run_id, row["cost_usd"]):
+                self._record(warning)
 
 
 def _session(run: Run) -> tuple[str | None, bool]:
@@ -141,7 +142,7 @@ async def _converse(client: sdk.ClaudeSDKClient, run: Run, transcript: Transcrip
     try:
         async with asyncio.timeout(run.profile.timeout_seconds):
             await client.connect()
-            await client.query(run.prompt)
+            await client.query(_with_images(run) if run.images else run.prompt)
             async for message in client.receive_response():
                 transcript.follow(message)
     except TimeoutError:
@@ -155,6 +156,15 @@ async def _converse(client: sdk.ClaudeSDKClient, run: Run, transcript: Transcrip
             raise _SessionGone from None
         raise RunFailed(f"the Claude CLI stopped unexpectedly: {quoted(error)}") from error
     return transcript.answer()
+
+
+async def _with_images(run: Run) -> AsyncIterator[dict[str, Any]]:
+    sources = (
+        {"type": "base64", "media_type": "image/png", "data": base64.b64encode(path.read_bytes()).decode()}
+        for path in run.images
+    )
+    content = [*({"type": "image", "source": each} for each in sources), {"type": "text", "text": run.prompt}]
+    yield {"type": "user", "message": {"role": "user", "content": content}, "parent_tool_use_id": None}
 
 
 async def _interrupt(client: sdk.ClaudeSDKClient, transcript: Transcript) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -29,6 +29,11 @@ class Access:
     untrusted: Sequence[Path] = ()
     on_untrusted: Callable[[], None] = lambda: None
     readable_by_bash: Sequence[Path] = ()
+    read_only: Sequence[Path] = ()
+    """To Bash, even inside its folder."""
+    hosts: Sequence[str] = ()
+    """Those that Bash may reach."""
+    variables: Mapping[str, str] = field(default_factory=dict)
 
 
 def check(access: Access, own_tools: Collection[str], tool: str, arguments: Mapping[str, Any]) -> None:
@@ -38,9 +43,9 @@ def check(access: Access, own_tools: Collection[str], tool: str, arguments: Mapp
         raise Refused(f"{tool} is not available in this run.")
     match tool:
         case "Read":
-            _check_read(access, arguments["file_path"])
+            check_read(access, arguments["file_path"])
         case "Grep":
-            _check_read(access, arguments.get("path") or ".")
+            check_read(access, arguments.get("path") or ".")
         case "Glob":
             _check_glob(access, arguments.get("path") or ".", arguments["pattern"])
         case "Write" | "Edit":
@@ -69,20 +74,21 @@ def _overlaps(one: Path, other: Path) -> bool:
     return one.is_relative_to(other) or other.is_relative_to(one)
 
 
-def _check_read(access: Access, typed: str) -> None:
+def check_read(access: Access, typed: str) -> Path:
     path = _resolve(access, typed)
     is_listed = any(path.is_relative_to(folder) for folder in access.readable)
     if not is_listed or any(_overlaps(path, closed) for closed in access.closed):
         raise Refused(f"{typed} is closed to you. The owner can open a folder under [folders] in may.toml.")
     if any(_overlaps(path, untrusted) and untrusted.exists() for untrusted in access.untrusted):
         access.on_untrusted()
+    return path
 
 
 def _check_glob(access: Access, folder: str, pattern: str) -> None:
     if ".." in pattern or re.search(r"[{,][/~]", pattern):
         raise Refused("Put the folder in `path`, and keep `pattern` inside it.")
     fixed_part = re.split(r"[*?[{]", pattern)[0].rpartition("/")
-    _check_read(access, str(Path(folder) / (fixed_part[0] or fixed_part[1])))
+    check_read(access, str(Path(folder) / (fixed_part[0] or fixed_part[1])))
 
 
 def _check_write(access: Access, typed: str) -> None:

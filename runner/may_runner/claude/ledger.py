@@ -1,9 +1,11 @@
 """What each run cost. A row is written as the run starts and kept current, so a killed run counts too."""
 
+import os
 import sqlite3
 import time
 from datetime import datetime, timedelta
 
+from may_runner.claude import processes
 from may_runner.claude.run import Purpose, Run
 from may_runner.errors import naming_damage
 from may_runner.home import Home
@@ -19,6 +21,11 @@ CREATE TABLE IF NOT EXISTS runs (
   round INTEGER NOT NULL,
   purpose TEXT NOT NULL,
   model TEXT NOT NULL,
+  agent TEXT NOT NULL DEFAULT 'may',
+  repo TEXT NOT NULL DEFAULT '',
+  mission TEXT NOT NULL DEFAULT '',
+  -- The process of May's that runs it.
+  process TEXT NOT NULL DEFAULT '',
   session TEXT,
   ending TEXT,
   input_tokens INTEGER NOT NULL DEFAULT 0,
@@ -29,12 +36,14 @@ CREATE TABLE IF NOT EXISTS runs (
 );
 CREATE INDEX IF NOT EXISTS runs_by_time ON runs (started_at);
 CREATE INDEX IF NOT EXISTS runs_by_job ON runs (job_key);
+CREATE INDEX IF NOT EXISTS runs_by_mission ON runs (mission);
 """
 
 
 class Ledger:
     def __init__(self, home: Home) -> None:
         self._home = home
+        self._process = processes.identity(os.getpid())
         home.runner_state.mkdir(parents=True, exist_ok=True)
         self._database = sqlite3.connect(path := home.runner_state / "ledger.db", isolation_level=None)
         self._database.row_factory = sqlite3.Row
@@ -42,19 +51,14 @@ class Ledger:
             self._database.executescript(_SCHEMA)
 
     def start(self, run_id: str, run: Run, session: str | None) -> None:
-        self._database.execute(
-            "INSERT INTO runs (id, started_at, job_id, job_key, round, purpose, model, session)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        job, charge = run.job, run.charge
+        self.merge(
             [
-                run_id,
-                time.time(),
-                run.job.id,
-                run.job.key,
-                run.job.round,
-                run.purpose,
-                run.profile.model,
-                session,
-            ],
+                {"id": run_id, "started_at": time.time(), "process": self._process, "session": session}
+                | {"job_id": job.id, "job_key": job.key, "round": job.round}
+                | {"purpose": run.purpose, "model": run.profile.model}
+                | {"agent": charge.agent, "repo": charge.repo, "mission": charge.mission}
+            ]
         )
 
     def estimate(self, run_id: str, input_tokens: int, output_tokens: int, cost_usd: float) -> None:
@@ -80,19 +84,40 @@ class Ledger:
         ).fetchall()
         return rows[0]
 
-    def unended(self) -> list[str]:
-        return [row["id"] for row in self._database.execute("SELECT id FROM runs WHERE ending IS NULL")]
+    def orphaned(self) -> list[str]:
+        """Not those of a mission that is running in a terminal."""
+        rows = self._database.execute("SELECT id, process FROM runs WHERE ending IS NULL").fetchall()
+        return [
+            row["id"]
+            for row in rows
+            if not row["process"] or processes.identity(int(row["process"].split(":")[0])) != row["process"]
+        ]
+
+    def spent_on_mission(self, key: str) -> float:
+        return self._sum("SELECT sum(cost_usd) FROM runs WHERE mission = ?", key)
 
     def spent_on(self, run: Run) -> float:
         query = "SELECT sum(cost_usd) FROM runs WHERE job_key = ? AND round = ? AND purpose = ?"
         return self._sum(query, run.job.key, run.job.round, run.purpose)
 
     def spent_today(self, purpose: Purpose | None = None) -> float:
-        """By runs that have ended."""
+        return self.spent_since(self.midnight(0), purpose)
+
+    def spent_since(self, start: datetime, purpose: Purpose | None = None) -> float:
+        """Leaves out this process's unfinished runs, whose whole allowance the budget holds."""
         query = (
-            "SELECT sum(cost_usd) FROM runs WHERE started_at >= ? AND ending IS NOT NULL AND purpose LIKE ?"
+            "SELECT sum(cost_usd) FROM runs WHERE started_at >= ? AND purpose LIKE ?"
+            " AND (ending IS NOT NULL OR process != ?)"
         )
-        return self._sum(query, self.midnight(0).timestamp(), purpose or "%")
+        return self._sum(query, start.timestamp(), purpose or "%", self._process)
+
+    def first_since(self, start: datetime) -> datetime:
+        query = "SELECT min(started_at) FROM runs WHERE started_at >= ? AND cost_usd > 0"
+        return datetime.fromtimestamp(self._sum(query, start.timestamp()), start.tzinfo)
+
+    def since(self, start: datetime) -> list[sqlite3.Row]:
+        query = "SELECT * FROM runs WHERE started_at >= ? AND cost_usd > 0 ORDER BY started_at"
+        return self._database.execute(query, [start.timestamp()]).fetchall()
 
     def spent_yesterday(self) -> float:
         query = "SELECT sum(cost_usd) FROM runs WHERE started_at >= ? AND started_at < ?"

@@ -1,18 +1,15 @@
 """A run, as options for the SDK."""
 
 import logging
-import os
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import claude_agent_sdk as sdk
 
-from may_runner.claude import guard, processes
+from may_runner.claude import guard, processes, sandbox
 from may_runner.claude.account import cli_path
 from may_runner.claude.run import Run, Tool
-from may_runner.claude.sandbox import sandbox_settings
 from may_runner.claude.tool_calls import ToolCall
 
 _log = logging.getLogger(__name__)
@@ -34,7 +31,7 @@ def sdk_options(run: Run, launch: Launch) -> sdk.ClaudeAgentOptions:
     system_prompt = launch.scratch / "system.md"
     system_prompt.write_text(run.system_prompt, "utf-8")
     return sdk.ClaudeAgentOptions(
-        cli_path=Path(__file__).with_name("launch"),
+        cli_path=processes.WARDEN,
         env=_environment(run, launch),
         cwd=run.access.cwd,
         system_prompt={"type": "file", "path": str(system_prompt)},
@@ -51,7 +48,9 @@ def sdk_options(run: Run, launch: Launch) -> sdk.ClaudeAgentOptions:
         # With no allow rules, a call that the hook fails to grant is refused.
         permission_mode="dontAsk",
         hooks={"PreToolUse": [_guard_hook(run)]},
-        sandbox=sandbox_settings(run.access, launch.scratch) if "Bash" in run.access.built_in_tools else None,
+        sandbox=sandbox.sandbox_settings(run.access, launch.scratch)
+        if "Bash" in run.access.built_in_tools
+        else None,
         # Otherwise the folder's hooks and MCP servers would run, and "@path" or "/clear" would be obeyed.
         setting_sources=[],
         strict_mcp_config=True,
@@ -63,17 +62,9 @@ def sdk_options(run: Run, launch: Launch) -> sdk.ClaudeAgentOptions:
 
 
 def _environment(run: Run, launch: Launch) -> dict[str, str]:
-    for_cli = launch.environment | {
-        processes.MARK: launch.mark,
-        "CLAUDE_CODE_TMPDIR": str(launch.scratch),
-        "MCP_TOOL_TIMEOUT": str(run.profile.timeout_seconds * 1000),
-    }
-    return for_cli | {
-        "MAY_WARDEN_PYTHON": sys.executable,
-        "MAY_WARDEN_CLI": str(cli_path()),
-        "MAY_WARDEN_RUNNER": str(os.getpid()),
-        "MAY_WARDEN_KEEP": " ".join(for_cli),
-    }
+    for_cli = launch.environment | sandbox.variables(run.access, launch.scratch)
+    for_cli["MCP_TOOL_TIMEOUT"] = str(run.profile.timeout_seconds * 1000)
+    return processes.under_warden(cli_path(), for_cli, launch.mark)
 
 
 def _guard_hook(run: Run) -> sdk.HookMatcher:

@@ -14,9 +14,21 @@ from may_schema.jobs import Job, WaitReason
 from may_schema.messages import MAIN_THREAD
 from may_schema.status import WAITING_FOR
 
-Purpose = Literal["triage", "execution", "research", "summary", "brief"]
+Purpose = Literal["triage", "execution", "research", "summary", "brief", "missions", "judge"]
+"""Also the table in may.toml that holds its limits."""
 Tool = Callable[..., Awaitable[str]]
 """Its name, docstring and annotations are what the model sees."""
+
+
+@dataclass(frozen=True)
+class Charge:
+    """Whom the ledger puts a run down to."""
+
+    agent: str = "may"
+    repo: str = ""
+    mission: str = ""
+    """Its key. All runs of a mission share one cap, whichever job they are in."""
+    cap_usd: float = 0
 
 
 @dataclass(frozen=True)
@@ -34,6 +46,10 @@ class Run:
     """Where to keep the session's id, if an interrupted run should resume."""
     on_text: Callable[[str], None] = lambda text: None
     """Gets the reply so far, as it grows."""
+    on_turn: Callable[[], None] = lambda: None
+    images: Sequence[Path] = ()
+    """PNG files that go with the prompt."""
+    charge: Charge = Charge()
 
 
 class Runs(Protocol):
@@ -66,6 +82,10 @@ class RunFailed(Exception):
 
 class LimitReached(RunFailed):
     """Time, turns or money ran out."""
+
+
+class CapReached(LimitReached):
+    """Money did."""
 
 
 class Unavailable(Exception):

@@ -1,9 +1,8 @@
-"""The operating system's sandbox, which holds Bash."""
+"""The operating system's sandbox, which holds Bash and whatever else the model wrote or could edit."""
 
 import sys
 from pathlib import Path
-
-from claude_agent_sdk import SandboxSettings
+from typing import Any
 
 from may_runner.claude.account import SECRET_VARIABLES
 from may_runner.claude.guard import Access
@@ -14,23 +13,37 @@ _SYSTEM_FOLDERS = frozenset(
     | {"System", "Library", "Applications"}
 )
 _MAC_EXTRAS = ("/private/etc", "/private/var/db", "/private/var/select", "/opt/homebrew")
+_CACHES = {"npm_config_cache": "npm", "PIP_CACHE_DIR": "pip", "UV_CACHE_DIR": "uv"}
 
 
-def sandbox_settings(access: Access, scratch: Path) -> SandboxSettings:
+def rules(access: Access, scratch: Path) -> dict[str, Any]:
+    """The part of the settings that the Claude CLI and sandbox-runtime have in common."""
     top = [path for path in Path("/").iterdir() if path.name not in _SYSTEM_FOLDERS and not path.is_symlink()]
     python = {Path(prefix).resolve() for prefix in (sys.prefix, sys.base_prefix)} | {Path(sys.base_prefix)}
     opened = [access.cwd, scratch, *access.readable_by_bash, *python, *map(Path, _MAC_EXTRAS)]
     return {
-        "enabled": True,
-        "failIfUnavailable": True,
-        "allowUnsandboxedCommands": False,
-        "autoAllowBashIfSandboxed": False,
         "filesystem": {
             "denyRead": [
                 str(path) for path in (*top, Path.home(), *access.closed) if path.exists() and path.name
             ],
             "allowRead": [str(path) for path in opened if path.exists()],
+            "denyWrite": [str(path) for path in access.read_only],
         },
-        "network": {"allowedDomains": [], "strictAllowlist": True},
+        "network": {"allowedDomains": list(access.hosts), "strictAllowlist": True},
+    }
+
+
+def sandbox_settings(access: Access, scratch: Path) -> Any:
+    return rules(access, scratch) | {
+        "enabled": True,
+        "failIfUnavailable": True,
+        "allowUnsandboxedCommands": False,
+        "autoAllowBashIfSandboxed": False,
         "credentials": {"envVars": [{"name": name, "mode": "deny"} for name in SECRET_VARIABLES]},
     }
+
+
+def variables(access: Access, scratch: Path) -> dict[str, str]:
+    """The home folder is hidden, so package managers keep their caches in the scratch folder."""
+    caches = {name: str(scratch / folder) for name, folder in _CACHES.items()} if access.hosts else {}
+    return caches | dict(access.variables) | {"CLAUDE_CODE_TMPDIR": str(scratch)}

@@ -77,6 +77,7 @@ class Transcript:
                 self._earlier_calls.update(self._this_call)
                 self._text, self._error, self._turn_ended, self._this_call = "", None, False, {}
                 self._count(usage)
+                self._run.on_turn()
             case {"type": "content_block_delta", "delta": {"type": "text_delta", "text": text}}:
                 self._text += text
                 self._latest_words = self._text.strip() or self._latest_words

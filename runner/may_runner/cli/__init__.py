@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from may_runner.cli.memory_commands import memory_app
+from may_runner.cli.mission_commands import mission_app, work_app
 from may_runner.cli.options import Json, TakeOver
 from may_runner.cli.setup_commands import service_app, setup_app
 from may_runner.cli.watch_commands import schedule_app, sentinel_app
@@ -134,6 +135,8 @@ def _asks(as_json: Json = False) -> None:
 
 
 _app.add_typer(memory_app)
+_app.add_typer(work_app)
+_app.add_typer(mission_app, name="mission")
 _app.add_typer(setup_app)
 _app.add_typer(service_app, name="service")
 _app.add_typer(schedule_app, name="schedule")

@@ -62,7 +62,3 @@ def history(limit: int, as_json: bool) -> None:
         made = each.made[:16].replace("T", " ")
         print_facts({each.id: f"{made}  {each.summary} ({each.source}){'; undone' * each.is_undone}"})
     return None if changes else print("May has not changed her memory yet.")
-
-
-def undo(change_id: str) -> None:
-    print(printable(undoing.undo(Home(home_root()), change_id, "may-runner undo")))

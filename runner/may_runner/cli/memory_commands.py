@@ -57,18 +57,6 @@ def _history(limit: _Limit = 20, as_json: Json = False) -> None:
     memory.history(limit, as_json)
 
 
-@memory_app.command("undo")
-def _undo(
-    change_id: Annotated[
-        str, typer.Argument(metavar="[ID]", help="From `history`. Default: the latest.")
-    ] = "",
-) -> None:
-    """Take back a change to her memory."""
-    from may_runner.cli import memory
-
-    memory.undo(change_id)
-
-
 @memory_app.command("boot")
 def _boot(as_json: Json = False) -> None:
     """Print what every run starts with."""

@@ -3,7 +3,9 @@
 import sys
 from collections.abc import Mapping
 
+from may_runner import templates
 from may_runner.dialog import Dialog
+from may_runner.disk import write_atomically
 from may_runner.errors import MayError
 from may_runner.home import Home, command, home_root
 from may_runner.setup import sign_in, starter
@@ -23,6 +25,14 @@ def init(given: Mapping[str, str], *, yes: bool) -> None:
     for folder in answers.get("paths", {}).values():
         print(f"She uses {folder} as it is.")
     print(f"Try her on this computer with `{command('up')}`, or on your phone with `{command('setup')}`.")
+
+
+def add_mission_workflow() -> None:
+    path = Home(home_root()).brain / ".github/workflows/may-missions.yml"
+    if path.exists():
+        return print(f"{path} is there already, and was left as it is.")
+    write_atomically(path, (templates.FOLDER / "starter/may-missions.yml").read_bytes())
+    return print(f"Added {path}. Its first lines say what to set on GitHub; then commit and push it.")
 
 
 def login(*, api_key: bool, token: bool) -> None:

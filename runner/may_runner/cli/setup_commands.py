@@ -4,14 +4,13 @@ from typing import Annotated
 
 import typer
 
-from may_runner.cli.options import Json, TakeOver
+from may_runner.cli.options import Json, TakeOver, Yes
 
 setup_app = typer.Typer(rich_markup_mode=None)
 service_app = typer.Typer(
     rich_markup_mode=None, no_args_is_help=True, help="Keep May running, from login on."
 )
 
-_Yes = Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing.")]
 _Name = Annotated[str, typer.Option("--name", help="Your name.")]
 _Business = Annotated[str, typer.Option(help="Your business, in a line.")]
 _Email = Annotated[str, typer.Option(help="Your mail address.")]
@@ -45,7 +44,7 @@ def _answers(context: typer.Context) -> dict[str, str]:
 @setup_app.command("setup")
 def _setup(
     context: typer.Context,
-    yes: _Yes = False,
+    yes: Yes = False,
     name: _Name = "",
     business: _Business = "",
     email: _Email = "",
@@ -70,7 +69,7 @@ def _setup(
 @setup_app.command("init")
 def _init(
     context: typer.Context,
-    yes: _Yes = False,
+    yes: Yes = False,
     name: _Name = "",
     business: _Business = "",
     email: _Email = "",
@@ -80,11 +79,16 @@ def _init(
     billing: _Billing = "",
     brain: _Brain = "",
     system: _System = "",
+    github_actions: Annotated[
+        bool, typer.Option("--github-actions", help="Add a workflow to the brain that runs missions there.")
+    ] = False,
 ) -> None:
     """Create the home and its starter files. Never overwrites."""
     from may_runner.cli import prepare
 
     prepare.init(_answers(context), yes=yes)
+    if github_actions:
+        prepare.add_mission_workflow()
 
 
 @setup_app.command("login")

@@ -14,7 +14,7 @@ import httpx
 
 from may_runner.dialog import Dialog
 from may_runner.errors import MayError
-from may_runner.home import Home, command
+from may_runner.home import Home
 
 _OLDEST = (22, 19)
 _SERIES = "latest-v24.x"
@@ -29,9 +29,9 @@ def ensure(home: Home, dialog: Dialog) -> Path:
         if _version(node) >= _OLDEST:
             return node.parent
     found = ".".join(map(str, _version(Path(on_path)))) if on_path else ""
-    lack = f"Deploying needs Node {_OLDEST[0]}.{_OLDEST[1]} or newer, and this computer has {found or 'none'}"
+    lack = f"This needs Node {_OLDEST[0]}.{_OLDEST[1]} or newer, and this computer has {found or 'none'}"
     if not dialog.confirm(f"{lack}. Download one for May from nodejs.org (50 MB)?", default=True):
-        raise MayError(f"{lack}, so get it from nodejs.org, or let `{command('deploy --yes')}` fetch one.")
+        raise MayError(f"{lack}, so get it from nodejs.org, or add --yes to let May fetch one.")
     with dialog.working(f"Installing Node into {home.node_folder}"):
         _install(home.node_folder)
     if _version(own) < _OLDEST:

@@ -1,11 +1,8 @@
 """A route in place of Email Routing, and SMTP or a Maildir in place of its binding."""
 
 import asyncio
-import email.policy
 import email.utils
 import mailbox
-import smtplib
-import ssl
 from collections.abc import AsyncIterator
 from email.message import EmailMessage
 
@@ -13,17 +10,12 @@ from fastapi import APIRouter, Request
 
 from may_runner.embedded.files import FolderFiles
 from may_runner.home import Home
+from may_runner.mail import smtp
 from may_runner.mail.mime import joined_headers
-from may_runner.settings import LOOPBACK_HOSTS
 from may_schema.mail import Verdict
 from may_worker.gate import TheEdge, runner_router
 from may_worker.mail import inbound
 from may_worker.platform import OutgoingMail
-
-_TLS_FROM_THE_START = 465
-# Long lines, since folding a long Message-ID would encode it and break the thread.
-_POLICY = email.policy.SMTP.clone(cte_type="7bit", max_line_length=76)
-_HEADER_POLICY = _POLICY.clone(max_line_length=900)
 
 
 def mail_router(mailer: "LocalMailer") -> APIRouter:
@@ -54,7 +46,7 @@ class LocalMailer:
         self._files = files
 
     async def send(self, mail: OutgoingMail) -> str:
-        message = EmailMessage(_POLICY)
+        message = EmailMessage(smtp.POLICY)
         message_id = email.utils.make_msgid(domain=mail.sender.rpartition("@")[2])
         headers = {
             "From": f"May <{mail.sender}>",
@@ -75,24 +67,13 @@ class LocalMailer:
         for each in mail.attachments:
             main_type, _, subtype = each.content_type.partition("/")
             message.add_attachment(self._files.read(each.key), main_type, subtype, filename=each.name)
-        await asyncio.to_thread(self.pass_on, message.as_bytes(policy=_HEADER_POLICY), mail.sender, mail.to)
+        await asyncio.to_thread(self.pass_on, smtp.as_bytes(message), mail.sender, mail.to)
         return message_id
 
     def pass_on(self, raw: bytes, sender: str, recipient: str) -> None:
         self._home.reload_settings()
-        smtp = self._home.settings.smtp
-        if not smtp.host:
+        if not self._home.settings.smtp.host:
             mailbox.Maildir(self._home.maildir).add(raw.replace(b"\r\n", b"\n"))
             return
-        if smtp.port == _TLS_FROM_THE_START:
-            server: smtplib.SMTP = smtplib.SMTP_SSL(
-                smtp.host, smtp.port, timeout=30, context=ssl.create_default_context()
-            )
-        else:
-            server = smtplib.SMTP(smtp.host, smtp.port, "localhost", timeout=30)
-        with server:
-            if smtp.port != _TLS_FROM_THE_START and smtp.host not in LOOPBACK_HOSTS:
-                server.starttls(context=ssl.create_default_context())
-            if smtp.username:
-                server.login(smtp.username, self._home.smtp_password_file.read_text("utf-8-sig").strip())
+        with smtp.signed_in(self._home) as server:
             server.sendmail(sender, [recipient], raw)

@@ -7,6 +7,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from may_runner.claude.guard import Access
 from may_runner.claude.ledger import Ledger
 from may_runner.claude.run import Tool, ToolError, local_job
 from may_runner.memory import cold_start, notes, texts
@@ -26,7 +27,8 @@ class Visitor:
         self.name = texts.slug(client) or "agent"
         job = local_job(self._home.settings.owner.timezone)
         self._workspace = Workspace(self._home, job)
-        self._own = Tools(services, job, self._workspace, f"{self.name}, through the gateway")
+        access = Access(self._home.brain, [], self._home.folders, self._home.closed_paths)
+        self._own = Tools(services, job, self._workspace, f"{self.name}, through the gateway", access)
 
     @property
     def tools(self) -> list[Tool]:

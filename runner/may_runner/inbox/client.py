@@ -13,7 +13,7 @@ from may_runner.home import Home, command
 from may_runner.inbox.release import Release
 from may_runner.settings import LOOPBACK_HOSTS
 from may_schema import VERSION
-from may_schema.messages import File
+from may_schema.fields import File
 
 _Model = TypeVar("_Model", bound=BaseModel)
 

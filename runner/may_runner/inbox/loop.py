@@ -18,6 +18,7 @@ from may_runner.inbox.client import EdgeClient, EdgeDown, EdgeRefused
 from may_runner.inbox.line import Line
 from may_runner.inbox.spool import Spool
 from may_runner.inbox.upkeep import Upkeep
+from may_runner.missions.board import Board
 from may_runner.service import power
 from may_runner.settings import Settings
 from may_runner.watch.exchange import Exchange
@@ -51,6 +52,7 @@ class Runner:
         self._watchdog = Watchdog(home)
         self._exchange = Exchange(home, edge)
         self._upkeep = Upkeep(self._services, self._exchange)
+        self._board = Board(home, edge, on_change=self._rung.set)
         self._backup = DailyBackup(home)
         self._slots: dict[str, _Slot] = {}
         self._failures = 0
@@ -64,7 +66,10 @@ class Runner:
         self._spool.resume()
         (self._home.runner_state / "synced").unlink(missing_ok=True)  # A start is a cold one.
         self._claude.clear_up_after_crash()
-        helpers = [asyncio.create_task(self._line.listen(self._rung.set)), asyncio.create_task(self._watch())]
+        helpers = [
+            asyncio.create_task(each)
+            for each in (self._line.listen(self._rung.set), self._watch(), self._board.keep_up())
+        ]
         try:
             await self._poll_for_ever()
         finally:
@@ -105,7 +110,13 @@ class Runner:
             await self._edge.push_settings()
             self._pushed = settings
         holding = [*self._slots, *self._spool.fences]
-        poll = Poll(boot=self._boot, wants=self._free_kinds(), holding=holding, end_waits=self._end_waits)
+        poll = Poll(
+            boot=self._boot,
+            wants=self._free_kinds(),
+            holding=holding,
+            missions=self._board.ready(),
+            end_waits=self._end_waits,
+        )
         try:
             answer = await self._edge.post("/api/runner/poll", poll, PollAnswer)
         except EdgeRefused as refusal:
@@ -152,6 +163,9 @@ class Runner:
             "outside_mail": 1,
             "triage": settings.triage.slots,
             "execution": settings.execution.slots,
+            "mission": settings.missions.slots,
+            "order": 4,
+            "action": 2,
         }
         return [kind for kind, count in slots.items() if busy[kind] < count]
 

@@ -1,4 +1,4 @@
-"""The brain's git repository. Where git is missing or stuck, May goes on without history."""
+"""Running git, with no hooks. Where it is missing or stuck, the brain goes on without history."""
 
 import contextlib
 import os

@@ -13,7 +13,7 @@ from may_runner.memory import store, texts
 from may_runner.memory.store import Draft, Origin
 
 _UNFINISHED = ("pending", "running")
-_STATUS = re.compile(r"""(["']?status["']?\s*:\s*["'])(pending|running)(?=["'])""", re.IGNORECASE)
+_STATUS = re.compile(r"""status["']?\s*:\s*("[^"\n]*"|'[^'\n]*'|null)""", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -29,11 +29,28 @@ class Mission:
         return f"{self.folder.name} ({self.status}): {self.objective}"
 
 
+def _fields(text: str) -> dict[str, object]:
+    return {key.strip().lower(): value for key, value in pyjson5.decode(text).items()}
+
+
+def with_status(text: str, status: str) -> str:
+    """The owner's comments stay, so it is edited as text; the right place is the one that parses so."""
+    candidates = [f'{text[: at.start(1)]}"{status}"{text[at.end(1) :]}' for at in _STATUS.finditer(text)]
+    candidates += [
+        f'{text[: at.end()]}\n  "status": "{status}",{text[at.end() :]}' for at in re.finditer("{", text)
+    ]
+    for candidate in candidates:
+        with contextlib.suppress(pyjson5.Json5Exception, AttributeError):
+            if _fields(candidate) == _fields(text) | {"status": status}:
+                return candidate
+    return text
+
+
 def load(home: Home, faults: list[str]) -> list[Mission]:
     missions = []
     for spec in sorted(home.brain.glob("missions/*/mission.json")):
         try:
-            fields = pyjson5.decode(texts.read(spec))
+            fields = _fields(texts.read(spec))
             status, objective = (
                 texts.one_line(str(fields.get(key, "")), 200) for key in ("status", "objective")
             )
@@ -43,7 +60,7 @@ def load(home: Home, faults: list[str]) -> list[Mission]:
         result = spec.with_name("result.md")
         finished_at = result.stat().st_mtime if result.exists() else None
         needs = sorted(spec.parent.glob("needs-*.md"))
-        missions.append(Mission(spec.parent, status.lower(), objective, finished_at, needs))
+        missions.append(Mission(spec.parent, status.lower() or "pending", objective, finished_at, needs))
     return missions
 
 
@@ -64,12 +81,6 @@ def _mend(home: Home, mission: Mission) -> None:
 
     def edit(draft: Draft) -> None:
         spec = mission.folder / "mission.json"
-        text = draft.read(spec)
-        wanted = pyjson5.decode(text) | {"status": status}
-        # The owner's comments stay, so it is edited as text; the right place is the one that parses so.
-        for found in _STATUS.finditer(text):
-            changed = text[: found.start(2)] + status + text[found.end(2) :]
-            if pyjson5.decode(changed) == wanted:
-                draft.write(spec, changed)
+        draft.write(spec, with_status(draft.read(spec), status))
 
     store.change(home, f"Mark {mission.folder.name} as {status}", Origin("its result.md"), edit)

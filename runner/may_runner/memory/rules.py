@@ -42,7 +42,7 @@ class Rules:
         if path.parent in (home.brain, home.state, home.logs):
             return path.suffix == ".md"
         is_memory = any(path.is_relative_to(home.brain / name) for name in _BRAIN_FOLDERS)
-        return is_memory and (path.suffix == ".md" or path.name == "mission.json")
+        return is_memory and (path.suffix == ".md" or path.name in ("mission.json", "result.json"))
 
     def is_log(self, path: Path) -> bool:
         home = self._home

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import jinja2
 
+from may_runner.memory import texts
 from may_schema import mail_headers, wording
 
 FOLDER = Path(__file__).parent
@@ -23,6 +24,7 @@ _environment = jinja2.Environment(
     lstrip_blocks=True,
 )
 _environment.filters["as_text"] = _as_text
+_environment.filters["one_line"] = texts.one_line
 _environment.filters["ago"] = wording.ago
 _environment.tests["own_subject"] = lambda text: (
     not (mail_headers.is_reply(text) or mail_headers.is_forward(text))

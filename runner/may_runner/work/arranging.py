@@ -3,20 +3,23 @@
 import hashlib
 import secrets
 from collections.abc import Callable
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import ValidationError
 
 from may_runner import templates
 from may_runner.claude.run import Tool, ToolError
+from may_runner.missions import repos as opted_in
 from may_runner.settings_file import explain
 from may_runner.work.workspace import Services, Workspace
 from may_schema.asks import AskChange, Asks, NewAsk
 from may_schema.changes import Change, Changed, RunsChange
 from may_schema.jobs import Job
+from may_schema.missions import Cards, NewMission, Steering
 from may_schema.preferences import PreferencesChange, ShownPreferences
 from may_schema.schedules import NewSchedule, ScheduleChange, Schedules
 from may_schema.sentinel import CheckRemoval, NewCheck, Report
+from may_schema.specs import Spec
 
 _ANSWERS = {"done": "yes", "delete": "no"}
 
@@ -24,6 +27,7 @@ _ANSWERS = {"done": "yes", "delete": "no"}
 class Arranging:
     def __init__(self, services: Services, job: Job, workspace: Workspace) -> None:
         self._edge = services.edge
+        self._home = services.home
         self._job = job
         self._workspace = workspace
         self.changes_made = list(job.changes_made)
@@ -31,7 +35,38 @@ class Arranging:
 
     @property
     def tools(self) -> list[Tool]:
-        return [self.set_reminder, self.add_check, self.track, self.set_hours, self.look_up, self.change_item]
+        setting = (self.set_reminder, self.add_check, self.track, self.set_hours)
+        return [*setting, self.look_up, self.change_item, self.create_mission, self.steer_mission]
+
+    async def create_mission(
+        self,
+        objective: str,
+        criteria: list[dict[str, str] | str],
+        repos: tuple[str, ...] = (),
+        context: str = "",
+        max_budget_usd: float = 0,
+        more: dict[str, Any] | None = None,
+    ) -> str:
+        """Draft something to be built, for the owner's Go. Give each criterion `text` and a check that fails
+        until it is met: `run` (a command, in a fresh checkout), `file` or `url`, with optional `contains`.
+        `more`: priority, depends_on, context_files, off_hours, preview {page, run}."""
+        for name in repos:
+            opted_in.find(self._home, name)
+        fields: dict[str, object] = {
+            "objective": objective,
+            "acceptance_criteria": criteria,
+            "scope": {"repos": list(repos)},
+        }
+        fields |= {"additional_context": context, "max_budget_usd": max_budget_usd or None}
+        try:
+            spec = Spec.model_validate((more or {}) | fields)
+        except ValidationError as error:
+            raise ToolError(explain(error)) from None
+        return await self._change(NewMission, spec=spec)
+
+    async def steer_mission(self, id: str, text: str = "", stop: bool = False) -> str:
+        """Pass the owner's words to a mission, or stop it."""
+        return await self._change(Steering, mission=id, verb="stop" if stop else "steer", text=text)
 
     async def set_reminder(self, text: str, at: str = "", cron: str = "", is_routine: bool = False) -> str:
         """Once (`at`) or repeating (`cron`). A reminder shows the owner `text`; a routine has you do it."""
@@ -63,13 +98,14 @@ class Arranging:
         return await self._change(PreferencesChange, **changes | listed)
 
     async def look_up(self, outside_text: bool = False) -> str:
-        """List schedules, health checks, open asks and hours. With `outside_text`, also commits."""
+        """List schedules, health checks, open asks, missions and hours. With `outside_text`, also commits."""
         listing = templates.render(
             "prompts/arrangements.md",
             schedules=(await self._edge.get("/api/schedules", Schedules)).schedules,
             report=await self._edge.get("/api/sentinel", Report),
             asks=(await self._edge.get("/api/asks", Asks)).asks,
             preferences=await self._edge.get("/api/preferences", ShownPreferences),
+            missions=(await self._edge.get("/api/missions", Cards)).missions,
             outside_text=outside_text,
         )
         if not outside_text:
@@ -99,7 +135,9 @@ class Arranging:
         except ValidationError as error:
             raise ToolError(explain(error)) from None
         # Only adding does harm when repeated; pausing twice, with a resume between, is meant.
-        is_adding = isinstance(change, NewSchedule | NewAsk) or self._workspace.untrusted
+        is_adding = (
+            isinstance(change, NewSchedule | NewAsk | NewMission | Steering) or self._workspace.untrusted
+        )
         digest = (
             hashlib.sha256(change.model_dump_json().encode()).hexdigest()
             if is_adding

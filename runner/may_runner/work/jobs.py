@@ -7,17 +7,23 @@ from collections.abc import Callable
 from zoneinfo import ZoneInfo
 
 from may_runner import templates
+from may_runner.actions import carrying_out
 from may_runner.claude.run import RunFailed, Unavailable
 from may_runner.claude.transcript import quoted
+from may_runner.errors import MayError
 from may_runner.home import command
 from may_runner.inbox.client import EdgeDown
 from may_runner.inbox.text import clean
 from may_runner.mail.dkim_proof import DnsDown
+from may_runner.missions import loop, orders
+from may_runner.missions.mission import find
 from may_runner.work import minutes
 from may_runner.work.incoming_mail import read_incoming
 from may_runner.work.phases import Phases
 from may_runner.work.workspace import Services
-from may_schema.jobs import Failure, Job, Outcome, Wait
+from may_schema.jobs import Done, Failure, Job, Outcome, Wait
+from may_schema.status import WAITING_FOR
+from may_schema.wording import escaped
 
 _STORAGE_PATIENCE_IN_WAITS = 10  # About twenty minutes. KV needs one.
 _log = logging.getLogger(__name__)
@@ -35,6 +41,10 @@ async def _outcome(services: Services, job: Job, show_draft: Callable[[str], Non
     try:
         if job.mail:
             return await read_incoming(services, job, job.mail)
+        if job.kind == "action":
+            return await carrying_out.act(services, job)
+        if job.kind in ("mission", "order"):
+            return await _for_a_mission(services, job)
         phases = Phases(services, job, show_draft)
         return await (phases.triage() if job.kind == "triage" else phases.execute())
     except EdgeDown as error:
@@ -56,10 +66,27 @@ async def _outcome(services: Services, job: Job, show_draft: Callable[[str], Non
         return Failure(reason=clean(f"my runner hit an error: {quoted(error)}. `may-runner logs` has more"))
 
 
+async def _for_a_mission(services: Services, job: Job) -> Done:
+    try:
+        if job.order:
+            await orders.carry_out(services.home, job.order, job.key)
+        elif (mission := find(services.home, job.mission or "")).record.go and not mission.is_busy:
+            with mission.busy():
+                await loop.carry_on(services, mission, job)
+    except MayError as error:
+        if not job.order:
+            raise RunFailed(str(error)) from None
+        return Done(trouble=clean(escaped(str(error).replace("`", ""))))
+    return Done()
+
+
 async def _wait(services: Services, job: Job, trouble: Unavailable) -> Wait:
     account = await services.claude.accounts.current()
     text = templates.render(
-        f"says/{trouble.reason}.md",
+        "says/mission_waits.md" if job.mission else f"says/{trouble.reason}.md",
+        mission=job.mission,
+        reason=trouble.reason,
+        waiting_for=WAITING_FOR[trouble.reason],
         account=account,
         command=command,
         detail=trouble.detail,

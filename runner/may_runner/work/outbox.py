@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from may_schema import limits
-from may_schema.messages import File
+from may_schema.fields import File
 
 _UNSAFE_IN_A_NAME = re.compile(r"[\\\x00-\x1f\ud800-\udfff]")
 
@@ -24,7 +24,8 @@ def collect(outbox: Path) -> tuple[list[File], list[str]]:
         if path.stat().st_size > limits.FILE_BYTES or len(files) == limits.FILES_PER_MESSAGE:
             left_behind += 1
         else:
-            files.append(_describe(_to_top(path, outbox)))
+            top = _to_top(path, outbox)
+            files.append(describe(top.name, top.read_bytes()))
     limit = f"I can attach {limits.FILES_PER_MESSAGE} files of up to 25 MB each."
     return files, [f"{limit} {left_behind} more stayed in `{outbox}`."] if left_behind else []
 
@@ -37,7 +38,5 @@ def _to_top(path: Path, outbox: Path) -> Path:
     return path.rename(top)
 
 
-def _describe(path: Path) -> File:
-    data = path.read_bytes()
-    file_id = hashlib.sha256(path.name.encode() + b"/" + data).hexdigest()[:32]
-    return File(id=file_id, name=path.name, size=len(data))
+def describe(name: str, data: bytes) -> File:
+    return File(id=hashlib.sha256(name.encode() + b"/" + data).hexdigest()[:32], name=name, size=len(data))

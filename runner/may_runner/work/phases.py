@@ -38,7 +38,7 @@ class Phases:
         self._show_draft = show_draft
         self._workspace = Workspace(self._home, job)
         source = ", ".join(f"message {each.id} ({each.channel})" for each in job.messages[:5])
-        self._tools = Tools(services, job, self._workspace, source)
+        self._tools = Tools(services, job, self._workspace, source, self._access([]))
         self._commands = commands.Answered()
         self._unreadable: list[str] = []
         self._faults: list[str] = []
@@ -74,6 +74,7 @@ class Phases:
             cancels=tools.cancels,
             notices=self._new_faults(),
             decisions_to_confirm=tools.remembering.proposed_decisions,
+            actions=self._workspace.actions,
         )
 
     async def execute(self) -> Answer | Failure:
@@ -109,6 +110,7 @@ class Phases:
             has_bash="Bash" in built_in,
             brain=home.brain,
             folders=home.folders,
+            repos=home.repos,
             bundle=bundle.text,
             untrusted_notes=notes if notes.exists() else None,
         )
@@ -180,6 +182,7 @@ class Phases:
             cancels=self._tools.cancels,
             notices=[*left_behind, *self._new_faults()],
             decisions_to_confirm=self._tools.remembering.proposed_decisions,
+            actions=self._workspace.actions,
         )
 
     @property

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Callable
+from typing import TYPE_CHECKING
 
 from may_runner.claude.account import Accounts
 from may_runner.claude.run import Run
@@ -12,21 +13,27 @@ from may_runner.inbox.client import EdgeClient
 from may_runner.work.workspace import Services
 from may_schema.events import NewEvent
 
+if TYPE_CHECKING:
+    from may_runner.claude.adapter import Claude
+
 
 class _ClaudeOnDemand:
     def __init__(self, home: Home, record: Callable[[NewEvent], None]) -> None:
         self._home = home
         self._record = record
+        self._claude: Claude | None = None
         self.accounts = Accounts(home)
 
     async def run(self, run: Run) -> str:
         from may_runner.claude.adapter import Claude
 
-        claude = Claude(self._home, self.accounts, self._record)
+        if not self._claude:  # One for all runs, so that they share one budget.
+            self._claude = Claude(self._home, self.accounts, self._record)
+            self._claude.clear_up_after_crash()
         try:
-            return await claude.run(run)
+            return await self._claude.run(run)
         finally:
-            await claude.close()
+            await self._claude.close()
 
 
 @contextlib.asynccontextmanager

@@ -5,8 +5,9 @@ from typing import Annotated
 from pydantic import Field
 
 from may_runner import templates
+from may_runner.actions.proposing import Proposing
 from may_runner.claude.guard import Access
-from may_runner.claude.run import Run, RunFailed, Tool, ToolError, Unavailable
+from may_runner.claude.run import Charge, Run, RunFailed, Tool, ToolError, Unavailable
 from may_runner.work.arranging import Arranging
 from may_runner.work.received import receive_files
 from may_runner.work.remembering import Remembering, Words
@@ -17,12 +18,16 @@ from may_schema.messages import Message
 
 
 class Tools:
-    def __init__(self, services: Services, job: Job, workspace: Workspace, source: str) -> None:
+    def __init__(
+        self, services: Services, job: Job, workspace: Workspace, source: str, access: Access
+    ) -> None:
         self._services = services
         self._job = job
         self._workspace = workspace
+        self.charge = Charge()
         self.arranging = Arranging(services, job, workspace)
         self.remembering = Remembering(services, job, workspace, source)
+        self._proposing = Proposing(services, job, workspace, access)
         # These take effect with the job's result, in the same batch.
         self.classification: Classification = "COMPLEX_TASK"
         self.briefs: list[str] = []
@@ -36,7 +41,12 @@ class Tools:
             self.read_message,
             self.cancel_handoff,
             *self.arranging.tools,
+            self._proposing.propose_action,
         ]
+
+    @property
+    def for_a_mission(self) -> list[Tool]:
+        return [self.remembering.memory_search, self.research, self._proposing.propose_action]
 
     @property
     def for_triage(self) -> list[Tool]:
@@ -73,6 +83,7 @@ class Tools:
             access=Access(
                 self._services.empty_folder(), ["WebSearch", "WebFetch"] if may_open_pages else ["WebSearch"]
             ),
+            charge=self.charge,
         )
         try:
             findings = await self._services.claude.run(run)

@@ -10,11 +10,13 @@ from may_runner.claude.run import Runs
 from may_runner.disk import write_atomically
 from may_runner.home import Home
 from may_runner.inbox.client import EdgeClient
+from may_schema.actions import Proposal
 from may_schema.deeds import Deed
 from may_schema.events import NewEvent
 from may_schema.jobs import Job
 
 _DEEDS = TypeAdapter(dict[str, Deed])
+_ACTIONS = TypeAdapter(list[Proposal])
 
 
 @dataclass(frozen=True)
@@ -37,13 +39,14 @@ class Workspace:
     """A job's folder. It outlives a run, so a resumed one finds its work. Only the desk is the model's."""
 
     def __init__(self, home: Home, job: Job) -> None:
-        self.root = home.work / f"{job.id}-{job.key}"
+        self.root = home.work / f"{job.mission if job.kind == 'mission' else job.id}-{job.key}"
         self.desk = self.root / "desk"
         self.outbox = self.desk / "outbox"
         self.received = self.root / "received"
         self.session_file = self.root / "session"
         self._untrusted_file = self.root / "untrusted"
         self._deeds_file = self.root / "deeds.json"
+        self._actions_file = self.root / "actions.json"
         self._began_untrusted = job.untrusted or any(message.untrusted for message in job.messages)
 
     @property
@@ -61,3 +64,11 @@ class Workspace:
 
     def add_deed(self, key: str, deed: Deed) -> None:
         write_atomically(self._deeds_file, _DEEDS.dump_json(self.deeds | {key: deed}))
+
+    @property
+    def actions(self) -> list[Proposal]:
+        """What its runs have proposed. They reach the edge together, with the job's result."""
+        return _ACTIONS.validate_json(self._actions_file.read_bytes()) if self._actions_file.exists() else []
+
+    def keep_actions(self, actions: list[Proposal]) -> None:
+        write_atomically(self._actions_file, _ACTIONS.dump_json(actions))

@@ -1,4 +1,4 @@
-"""The owner's answer. A yes becomes a message of their own, or makes the change that they were shown."""
+"""The owner's answer. A yes becomes a message or an order, or lets what they were shown happen."""
 
 import contextlib
 
@@ -8,9 +8,11 @@ from may_schema.asks import Ask, AskAnswer, AskChange
 from may_schema.changes import Change
 from may_schema.fields import RowId
 from may_worker import alarm, changes, inbox, plans
+from may_worker.actions import consent, showing, states
 from may_worker.asks import book
 from may_worker.edge import DEVICES, RUNNER, Edge
 from may_worker.gate import TheCaller, TheEdge, api_router
+from may_worker.missions import orders
 from may_worker.platform import Conflict, Row, Statement
 from may_worker.sql import Queries
 
@@ -21,27 +23,47 @@ _queries = Queries(__file__)
 @router.post("/asks/{ask_id}")
 async def answer(ask_id: RowId, given: AskAnswer, edge: TheEdge, caller: TheCaller) -> Ask:
     """The first yes or no stands, and is returned."""
-    ask = await book.find(edge, ask_id)
-    is_consent = book.is_consent(ask, given.answer)
-    if is_consent and caller.is_runner:
+    ask = await _shown(edge, ask_id)
+    wants_changes = orders.asks_for_changes(ask, given)
+    if caller.is_runner and (wants_changes or book.is_consent(ask, given.answer)):
         raise book.device_only()
     if ask["answer"]:
         return Ask(**ask)
     if given.answer == "snooze":
-        await plans.commit(edge, caller, await book.plan_change(edge, AskChange(id=ask_id, **dict(given))))
-        return Ask(**ask)
+        snooze = AskChange(id=ask_id, answer="snooze", until=given.until)
+        await plans.commit(edge, caller, await book.plan_change(edge, snooze))
+        return Ask(**await _shown(edge, ask_id))
+    said = "changes" if wants_changes else given.answer
     with contextlib.suppress(Conflict):
         await edge.batch(
-            _queries("log_answer", now=edge.now, actor=caller.name, id=ask_id, answer=given.answer),
-            book.close(ask, given.answer),
-            *(await _on_yes(edge, ask) if is_consent else []),
+            _queries("log_answer", now=edge.now, actor=caller.name, id=ask_id, answer=said),
+            book.close(ask, said),
+            *await _consequences(edge, ask, given),
+            *states.move_on(edge),
         )
     await alarm.arm(edge)
     edge.ring(RUNNER, DEVICES)
-    return Ask(**await book.find(edge, ask_id))
+    return Ask(**await _shown(edge, ask_id))
 
 
-async def _on_yes(edge: Edge, ask: Row) -> list[Statement]:
+@router.post("/asks/{ask_id}/hold", status_code=204)
+async def hold(ask_id: RowId, edge: TheEdge) -> None:
+    """Stops a card's countdown, for an owner who is editing it."""
+    await edge.batch(states.hold((await book.find(edge, ask_id))["key"]))
+
+
+async def _shown(edge: Edge, ask_id: int) -> Row:
+    return (await showing.with_cards(edge, [await book.find(edge, ask_id)]))[0]
+
+
+async def _consequences(edge: Edge, ask: Row, given: AskAnswer) -> list[Statement]:
+    if ask["mission"]:
+        ordered = orders.on_answer(edge, ask, given)
+        return [*consent.approve(ask, given), *ordered]
+    if not book.is_consent(ask, given.answer):
+        return []
+    if ask["kind"] == "approval":
+        return consent.approve(ask, given)
     if ask["kind"] == "change":
         change: Change = TypeAdapter(Change).validate_json(ask["on_yes"])
         return (await changes.plan(edge, change, untrusted=False)).statements

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from may_schema.asks import AskChange, AskKind, Asks, NewAsk, OpenAsk
 from may_schema.changes import Changed
 from may_worker import deliveries, messages, plans, settings
+from may_worker.actions import showing, states
 from may_worker.edge import HOUR_MS, Edge, with_times
 from may_worker.errors import Refusal
 from may_worker.gate import TheCaller, TheEdge, api_router
@@ -32,24 +33,29 @@ class Question:
     title: str
     text: str
     detail: str
-    on_yes: BaseModel
+    on_yes: BaseModel | None
     thread: str
     mail_id: int | None = None
+    level: deliveries.Level = "normal"
 
 
 def put(edge: Edge, key: str, question: Question) -> list[Statement]:
     key = f"ask:{key}"
     # Anyone can forge a mail, and that must not keep the phone buzzing.
     push_key = f"was-this-you:{edge.now // HOUR_MS}" if question.kind == "was_this_you" else key
+    on_yes = question.on_yes.model_dump_json() if question.on_yes else "null"
     return [
-        _add(edge, key, question.kind, question.title, question.detail, question.on_yes.model_dump_json()),
+        messages.open_thread(edge, question.thread),
+        add_row(edge, key, question.kind, question.title, question.detail, on_yes),
         messages.add(edge, key, question.thread, "notice", question.text, mail_id=question.mail_id),
         _queries("link_message", key=key),
-        deliveries.push(push_key, "May needs you", question.title, link="needs", message_key=key),
+        deliveries.push(
+            push_key, "May needs you", question.title, question.level, link="needs", message_key=key
+        ),
     ]
 
 
-def _add(
+def add_row(
     edge: Edge,
     key: str,
     kind: AskKind,
@@ -69,6 +75,7 @@ def _add(
 @router.get("/asks")
 async def list_open(edge: TheEdge) -> Asks:
     rows = await edge.rows(_queries("open_asks", limit=_MAX_OPEN))
+    rows = await showing.with_cards(edge, rows)
     return Asks(asks=[OpenAsk(**with_times(row, "since", "snoozed_until")) for row in rows])
 
 
@@ -84,7 +91,7 @@ async def plan_new(edge: Edge, new: NewAsk, *, untrusted: bool) -> Plan:
     due = local.future("due", new.due, edge.now) if new.due else None
     kind: AskKind = "follow_up" if new.waiting_on else "task"
     title = f"{new.waiting_on}: {new.title}" if new.waiting_on else new.title
-    added = _add(edge, f"own:{secrets.token_hex(8)}", kind, title, due=due, untrusted=untrusted)
+    added = add_row(edge, f"own:{secrets.token_hex(8)}", kind, title, due=due, untrusted=untrusted)
     outlook = f"I'll raise it on {local.words_with_zone(due, edge.now)}" if due else "I'll keep raising it"
     return Plan(
         "Add", f"“{title}” to {'Waiting on others' if new.waiting_on else 'Needs you'}. {outlook}.", [added]
@@ -103,7 +110,7 @@ def is_consent(ask: Row, answer: str) -> bool:
 
 
 def device_only() -> Refusal:
-    return Refusal(403, "device_only", "Only a tap on a paired device can say yes to this. Use the app.")
+    return Refusal(403, "device_only", "Only a tap on a paired device can settle this. Use the app.")
 
 
 async def plan_change(edge: Edge, change: AskChange) -> Plan:
@@ -115,12 +122,19 @@ async def plan_change(edge: Edge, change: AskChange) -> Plan:
         raise Refusal(409, "closed", "That one is closed already.")
     name = f"item {ask['id']}" if ask["untrusted"] else f"“{ask['title']}”"
     if change.answer != "snooze":
-        return Plan("Close" if change.answer == "yes" else "Drop", f"{name}.", [close(ask, change.answer)])
+        if ask["mission"]:
+            raise device_only()
+        closed = [close(ask, change.answer), *states.move_on(edge)]
+        return Plan("Close" if change.answer == "yes" else "Drop", f"{name}.", closed)
     local = (await settings.read(edge)).local
     tomorrow = datetime.combine(local.at(edge.now).date() + timedelta(1), time(9))
     until = local.future("until", change.until or tomorrow, edge.now)
     snoozed = _queries("snooze", id=ask["id"], until=until)
-    return Plan("Snooze", f"{name} until {local.words_with_zone(until, edge.now)}.", [snoozed])
+    return Plan(
+        "Snooze",
+        f"{name} until {local.words_with_zone(until, edge.now)}.",
+        [snoozed, states.hold(ask["key"])],
+    )
 
 
 def close(ask: Row, answer: str) -> Statement:

@@ -10,7 +10,7 @@ WHERE key = :key;
 
 -- name: open_asks
 -- Details can be long. Past 2 MB they are left out, and the app shows them in the chat.
-SELECT id, kind, title, answer, created_at AS since, snoozed_until, untrusted,
+SELECT id, key, kind, title, card, answer, created_at AS since, snoozed_until, untrusted,
   iif(sum(length(detail)) OVER (ORDER BY id DESC) <= 2000000, detail, '') AS detail
 FROM asks WHERE answer IS NULL ORDER BY id DESC LIMIT :limit;
 

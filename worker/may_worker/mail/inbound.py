@@ -4,8 +4,9 @@ import contextlib
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from may_schema.fields import File
 from may_schema.mail import Verdict
-from may_schema.messages import MAIN_THREAD, File
+from may_schema.messages import MAIN_THREAD
 from may_worker import alarm, files, inbox, messages
 from may_worker.edge import DAY_MS, DEVICES, RUNNER, Edge
 from may_worker.mail import address

@@ -7,7 +7,8 @@ from pathlib import Path
 from string import Template
 
 from may_schema import mail_headers
-from may_schema.messages import File, Message
+from may_schema.fields import File
+from may_schema.messages import Message
 from may_schema.wording import escaped, unread_parts
 from may_worker import files, markdown
 from may_worker.edge import Edge

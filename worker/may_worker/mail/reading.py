@@ -1,12 +1,15 @@
 """What a mail becomes once the runner has read it: a message, an ask or a note."""
 
+import json
+
 from may_schema.asks import AskKind
+from may_schema.fields import File
 from may_schema.jobs import MailRead
 from may_schema.mail import StoredMail
-from may_schema.messages import File
 from may_schema.status import MailProof
 from may_schema.wording import unread_parts
 from may_worker import events, inbox, messages, settings
+from may_worker.actions import states
 from may_worker.asks import book as asks
 from may_worker.edge import Edge, to_datetime
 from may_worker.mail.inbound import ORIGINAL
@@ -44,6 +47,11 @@ async def settle(edge: Edge, mail_id: int, read: MailRead) -> list[Statement]:
         return [replay, _queries("mark_read", id=mail_id, standing="replayed", fingerprint=None, problems=[])]
     return [
         *await _consequences(edge, mail, read),
+        *(
+            states.replied_to(edge, json.loads(mail["header_references"]))
+            if read.standing == "stranger"
+            else []
+        ),
         *_trouble(edge, mail, read),
         *_note_proof(mail, read),
         _queries(

@@ -2,9 +2,10 @@
 
 from fastapi import Request
 
-from may_schema.messages import File, FileId, FileName
+from may_schema.fields import File, FileId, FileName
 from may_schema.transfer import StagedPart, Swap
 from may_worker import alarm, files
+from may_worker.actions import states
 from may_worker.edge import DEVICES, RUNNER
 from may_worker.errors import Refusal
 from may_worker.gate import TheEdge, runner_router
@@ -51,6 +52,7 @@ async def swap(asked: Swap, edge: TheEdge) -> None:
         await edge.batch(
             *(Statement(f"DELETE FROM {quoted(each.name)} WHERE {rows}", []) for each, rows in found[::-1]),
             *(_fill(table, rows, asked.restore) for table, rows in found),
+            *states.doubt_restored(edge),
             _queries("finish"),
             _queries("record", key=key, now=edge.now),
         )

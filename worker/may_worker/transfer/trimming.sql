@@ -11,6 +11,10 @@ AND id NOT IN (
 )
 AND NOT EXISTS (SELECT 1 FROM mails WHERE file_id = files.id AND standing IS NULL)
 AND NOT EXISTS (SELECT 1 FROM asks WHERE key = 'ask:' || files.id AND answer IS NULL)
+AND NOT EXISTS (SELECT 1 FROM asks WHERE answer IS NULL AND instr(card, files.id))
+AND NOT EXISTS (
+  SELECT 1 FROM actions WHERE status IN ('waiting', 'approved', 'queued', 'started') AND instr(effect, files.id)
+)
 
 -- name: deliveries
 status NOT IN ('pending', 'failed') AND coalesce(
@@ -26,6 +30,10 @@ AND NOT EXISTS (SELECT 1 FROM asks WHERE id = messages.ask_id AND answer IS NULL
 -- name: jobs
 created_at < :before AND status IN ('done', 'cancelled')
 AND NOT EXISTS (SELECT 1 FROM messages WHERE job_id = jobs.id)
+
+-- name: actions
+created_at < :before AND status IN ('done', 'dropped')
+AND NOT EXISTS (SELECT 1 FROM jobs WHERE status IN ('queued', 'running', 'parked') AND action_id = actions.id)
 
 -- name: asks
 created_at < :before AND answer IS NOT NULL AND NOT EXISTS (SELECT 1 FROM messages WHERE ask_id = asks.id)

@@ -1,8 +1,18 @@
 /**
  * @typedef {"sent" | "working" | "parked" | "answered"} Receipt
  * @typedef {{id: string, name: string, size: number}} Attachment
- * @typedef {{id: number, title: string, detail: string,
- *   kind: "was_this_you" | "proposal" | "decision" | "change" | "task" | "follow_up", answer: "yes" | "no" | null}} Ask
+ * @typedef {{text: string, how: string, check: string, passed: boolean | null, evidence: string,
+ *   passed_before: boolean}} Proof
+ * @typedef {{id: string, objective: string, status: string, priority: string, repos: string[], state: string,
+ *   criteria: Proof[], flags: string[], cost_usd: number, cap_usd: number, files: Attachment[],
+ *   is_queued: boolean}} Mission
+ * @typedef {{id: number, status: string, tier: string, title: string, exact: string, warnings: string[],
+ *   veto_until: string | null,
+ *   effect: {kind: string, subject?: string, body?: string, attachments?: Attachment[]}}} Action
+ * @typedef {{id: number, title: string, detail: string, card: Mission | null, actions: Action[],
+ *   kind: "was_this_you" | "proposal" | "decision" | "change" | "task" | "follow_up" | "approval" | "go"
+ *     | "blocker" | "review" | "retry",
+ *   answer: "yes" | "no" | "changes" | "lapsed" | null}} Ask
  * @typedef {{kind: string, text: string, undo: string | null}} Deed
  * @typedef {{id: number, role: string, kind: string, content: string, html: string | null, ts: string,
  *   client_id: string | null, receipt: Receipt | null, files: Attachment[], untrusted: boolean,

@@ -1,7 +1,11 @@
 // The card on which the owner says yes or no.
-import { api } from "./api.js";
+import { actionParts } from "./actions.js";
+import { api, Refusal } from "./api.js";
 import { element } from "./dom.js";
 import { action } from "./forms.js";
+import { missionParts } from "./proof.js";
+
+/** @typedef {import("./api.js").Ask} Ask */
 
 const CHOICES = {
   was_this_you: { yes: "Yes, that was me", no: "Not me" },
@@ -10,28 +14,82 @@ const CHOICES = {
   change: { yes: "Do it", no: "Don’t" },
   task: { yes: "Done", no: "Drop" },
   follow_up: { yes: "Got it", no: "Drop" },
+  approval: { yes: "Approve", no: "Reject" },
+  go: { yes: "Go", no: "Drop" },
+  blocker: { yes: "Carry on", no: "Leave it" },
+  review: { yes: "Accept", no: "Reject" },
+  retry: { yes: "Try again", no: "Drop" },
 };
 const OPEN = ".ask:has(.choices button)";
 
-/** @param {import("./api.js").Ask} ask */
-export function askParts(ask) {
-  const choices = element("div", "choices");
-  showChoices(choices, ask);
+/** @param {Ask} ask */
+function labels({ kind, actions }) {
+  if (kind === "review" && actions.length) return { yes: "Ship", no: "Reject" };
+  if (actions.some((each) => each.veto_until)) return { yes: "Do it now", no: "Veto" };
+  return actions.length > 1 ? { yes: "Approve ticked", no: "Reject all" } : CHOICES[kind];
+}
+
+/** @param {Ask} ask */
+export function askBody(ask) {
+  const actions = actionParts(ask);
   const detail = Object.assign(element("div", "outside", ask.detail), { tabIndex: 0 });
-  return ask.detail ? [detail, choices] : [choices];
+  const body = element(
+    "div",
+    "ask-body",
+    ...(ask.card && ask.kind !== "blocker" ? missionParts(ask.card) : []),
+    ...(ask.card && ask.kind === "blocker" ? [element("p", "quiet", ask.card.objective)] : []),
+    ...(ask.card && ["retry", "review"].includes(ask.kind) ? [element("p", "quiet", ask.card.state)] : []),
+    ...(ask.detail ? [detail] : []),
+    ...actions.nodes,
+  );
+  body.dataset.ask = String(ask.id);
+  body.append(
+    ...(ask.answer ? [element("div", "choices", outcome(ask))] : choices(ask, body, actions.chosen)),
+  );
+  return body;
+}
+
+/** @param {Ask} ask */
+function outcome(ask) {
+  if (ask.answer === "lapsed") return "This no longer waits for you.";
+  return `You said: ${ask.answer === "changes" ? "Ask for changes" : labels(ask)[ask.answer ?? "no"]}`;
 }
 
 /**
- * @param {Element} choices
- * @param {import("./api.js").Ask} ask
+ * @param {Ask} ask
+ * @param {HTMLElement} body
+ * @param {() => {actions: object[]}} chosen
  */
-function showChoices(choices, ask) {
-  if (ask.answer) return choices.replaceChildren(`You said: ${CHOICES[ask.kind][ask.answer]}`);
-  choices.setAttribute("data-ask", String(ask.id));
-  for (const [answer, label] of Object.entries(CHOICES[ask.kind])) {
-    const button = action(label, async () => showChoices(choices, await api(`asks/${ask.id}`, { answer })));
-    choices.appendChild(button).classList.toggle("main", answer === "yes");
-  }
+function choices(ask, body, chosen) {
+  const words = Object.assign(element("textarea", ""), { rows: 3, maxLength: 10_000 });
+  const prompt = ask.kind === "blocker" ? "Your answer (no passwords)" : "What should change?";
+  const field = element("label", "field", prompt, words);
+  /** @param {object} answer */
+  const send = async (answer) => body.replaceWith(askBody(await api(`asks/${ask.id}`, answer)));
+  const yes = action(labels(ask).yes, async () => {
+    if (ask.actions.length && !chosen().actions.length)
+      throw new Refusal("Tick at least one, or reject all.");
+    await send({ answer: "yes", text: words.value, ...chosen() });
+  });
+  const no = action(labels(ask).no, () => send({ answer: "no" }));
+  const row = element("div", "choices", yes, no);
+  yes.classList.add("main");
+  if (ask.kind !== "review") return ["blocker", "retry"].includes(ask.kind) ? [field, row] : [row];
+
+  const sendChanges = action("Send", async () => {
+    if (!words.value.trim()) throw new Refusal("Say what should change.");
+    await send({ answer: "no", text: words.value });
+  });
+  sendChanges.classList.add("main");
+  const back = action("Back", async () => body.replaceWith(askBody(ask)));
+  const askForChanges = action("Ask for changes", async () => {
+    row.before(field);
+    row.replaceChildren(sendChanges, back);
+    words.focus();
+    words.dispatchEvent(new Event("input", { bubbles: true }));
+  });
+  yes.after(askForChanges);
+  return [row];
 }
 
 /**
@@ -41,10 +99,10 @@ function showChoices(choices, ask) {
  */
 export async function closeAnswered(stillOpen, newestKnown) {
   for (const card of document.querySelectorAll(OPEN)) {
-    const choices = /** @type {Element} */ (card.querySelector(".choices"));
+    const body = /** @type {Element} */ (card.querySelector(".ask-body"));
     const messageId = Number(card.getAttribute("data-id"));
-    if (messageId > newestKnown || stillOpen.includes(Number(choices.getAttribute("data-ask")))) continue;
+    if (messageId > newestKnown || stillOpen.includes(Number(body.getAttribute("data-ask")))) continue;
     const { ask } = await api(`messages/${messageId}`);
-    if (ask.answer) showChoices(choices, ask);
+    if (ask.answer) body.replaceWith(askBody(ask));
   }
 }

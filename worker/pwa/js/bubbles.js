@@ -1,6 +1,7 @@
-import { askParts } from "./asks.js";
+import { askBody } from "./asks.js";
 import { deedList } from "./deeds.js";
 import { element } from "./dom.js";
+import { fileLink } from "./files.js";
 import { clockTime } from "./time.js";
 
 const RECEIPTS = { sent: "Sent", working: "Working…", answered: "Answered", parked: "Not answered" };
@@ -14,7 +15,7 @@ export function messageNode(message) {
     const summary = element("summary", "", "Forwarded or quoted text");
     bubble.append(element("details", "", summary, element("div", "outside", message.outside)));
   }
-  if (message.ask) bubble.append(...askParts(message.ask));
+  if (message.ask) bubble.append(askBody(message.ask));
   if (message.deeds.length) meta.before(deedList(message.deeds));
   if (message.mail) {
     const subject = element("strong", "", message.mail.subject || "(No subject)");
@@ -92,11 +93,4 @@ function markdownBubble(html) {
   for (const link of bubble.querySelectorAll("a"))
     Object.assign(link, { target: "_blank", rel: "noreferrer" });
   return bubble;
-}
-
-/** @param {import("./api.js").Attachment} file */
-function fileLink({ id, name, size }) {
-  const amount = size < 1e6 ? `${Math.ceil(size / 1e3)} KB` : `${(size / 1e6).toFixed(1)} MB`;
-  const link = element("a", "file", name, element("small", "", amount));
-  return Object.assign(link, { href: `/api/files/${id}`, download: name });
 }

@@ -1,5 +1,5 @@
 import { api } from "../api.js";
-import { askParts } from "../asks.js";
+import { askBody } from "../asks.js";
 import { element } from "../dom.js";
 import { action, onSubmit, showCards } from "../forms.js";
 import { ago, dayAndTime } from "../time.js";
@@ -23,13 +23,13 @@ export function show({ asks }) {
 
 /** @param {OpenAsk} ask */
 function card(ask) {
-  const parts = askParts(ask);
+  const body = askBody(ask);
   if (!ask.snoozed_until) {
-    parts.at(-1)?.append(action("Tomorrow", () => api(`asks/${ask.id}`, { answer: "snooze" })));
+    body.lastElementChild?.append(action("Tomorrow", () => api(`asks/${ask.id}`, { answer: "snooze" })));
   }
   const when = ask.snoozed_until
     ? `I’ll raise it ${dayAndTime(ask.snoozed_until)}`
     : `Added ${ago(ask.since)}`;
   const heading = element("div", "", element("strong", "", ask.title), element("p", "quiet", when));
-  return element("article", "card", heading, ...parts);
+  return element("article", "card", heading, body);
 }

@@ -1,0 +1,74 @@
+"""An action's job. The edge lets one claim begin it, so nothing here is ever repeated without a new yes."""
+
+import asyncio
+import logging
+from pathlib import Path
+
+from may_runner import shell
+from may_runner.actions import mail, rules
+from may_runner.errors import MayError
+from may_runner.inbox.text import fit
+from may_runner.memory.secrets import Secrets
+from may_runner.missions import repos, shipping
+from may_runner.missions.mission import find
+from may_runner.work.workspace import Services
+from may_schema.actions import Action, Command, Deploy, Mail, Rule, Ship
+from may_schema.jobs import Acted, Begun, Job, Lease
+
+_log = logging.getLogger(__name__)
+
+
+async def act(services: Services, job: Job) -> Acted:
+    begun = await services.edge.post("/api/runner/actions/begin", Lease(fence=job.fence), Begun)
+    if begun.state == "dropped":
+        return Acted(ending="dropped", text="It was called off.")
+    if begun.state == "begun_before":
+        return Acted(
+            ending="unknown",
+            text="I was interrupted, or restored from a backup, before I could note the outcome.",
+        )
+    try:
+        return Acted(ending="done", text=fit(await _do(services, job, begun.action)))
+    except shipping.Outdated as error:
+        return Acted(ending="dropped", text=fit(str(error)))
+    except MayError as error:
+        return Acted(ending="failed", text=fit(str(error)))
+    except Exception as error:
+        _log.warning("Job %s: %r", job.id, error, exc_info=not isinstance(error, mail.OutcomeUnknown))
+        return Acted(ending="unknown", text=fit(str(error) or repr(error)))
+
+
+async def _do(services: Services, job: Job, action: Action) -> str:
+    home = services.home
+    match effect := action.effect:
+        case Mail():
+            raw = mail.compose(home, effect, [await services.edge.fetch(file) for file in effect.attachments])
+            said = await asyncio.to_thread(mail.send, home, effect, raw)
+            if not action.is_standing:
+                return said
+            standing = dict.fromkeys([*home.settings.tiers.notify_mail_to, *effect.to, *effect.cc])
+            try:
+                home.save_settings(tiers={"notify_mail_to": list(standing)})
+            except (MayError, OSError, ValueError) as error:
+                return f"{said}\nI could not save your choice for next time. {error}"
+            return f"{said}\nFrom now on, mail to them goes unless you veto it (notify_mail_to in may.toml)."
+        case Rule():
+            return await asyncio.to_thread(rules.change, home, effect, job.key[:8])
+        case Ship():
+            with (mission := find(home, effect.mission)).busy():
+                return await shipping.ship(mission, effect)
+        case Deploy():
+            repo = repos.find(home, effect.repo)
+            if repo.settings.deploy != effect.command:
+                raise shipping.Outdated(
+                    f"The deploy command of {repo.name} has changed since you saw it. Ask me again."
+                )
+            return f"Deployed {repo.name}. {await shipping.deploy(home, repo, effect.commit, effect.command)}"
+        case Command():
+            if not Path(effect.folder).is_dir():
+                raise MayError(f"It was not run, since the folder {effect.folder} is gone.")
+            ran = await shell.outside_the_sandbox(effect.command, Path(effect.folder))
+            said = Secrets(home).removed_from(ran.summary(4000))
+            if ran.status != 0:
+                raise MayError(f"It ran, and failed. {said}")
+            return f"Ran {effect.command[:200]}\n{said}"

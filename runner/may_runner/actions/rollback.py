@@ -1,0 +1,102 @@
+"""What May has done since some moment, from her three records of it, and reversing what can be reversed."""
+
+import asyncio
+import contextlib
+import functools
+from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import dataclass
+from datetime import datetime
+
+from may_runner.errors import MayError
+from may_runner.home import Home
+from may_runner.inbox.client import EdgeClient, EdgeRefused
+from may_runner.memory import undoing
+from may_runner.missions import repos, shipping
+from may_runner.missions.mission import every
+from may_schema.changes import Changed
+from may_schema.events import Event, Events
+
+_WHY_NOT = {
+    "mail": "a mail can't be called back",
+    "command": "I can't tell what a command changed",
+    "deploy": "deploy an earlier commit instead",
+}
+
+
+@dataclass(frozen=True)
+class Step:
+    id: str
+    at: datetime
+    what: str
+    reverse: Callable[[], Awaitable[str]] | None = None
+    how: str = ""
+    """How it would be reversed, or why it can't be."""
+    reaches_outside: bool = False
+
+
+def local_steps(home: Home) -> list[Step]:
+    steps = [
+        Step(
+            change.id,
+            datetime.fromisoformat(change.made),
+            change.summary,
+            functools.partial(asyncio.to_thread, undoing.undo, home, change.id, "may-runner undo"),
+        )
+        for change in reversed(undoing.history(home))
+        if not change.is_undone
+    ]
+    for mission in every(home):
+        with contextlib.suppress(MayError):
+            report = mission.record.report
+            if report and (shipment := report.shipment) and not (shipment.by_hand or shipment.is_undone):
+                repo = repos.find(home, mission.spec.scope.repos[0])
+                how = f"push a reverting commit to {report.branch}"
+                how += f", then run `{repo.settings.deploy}`" if repo.settings.deploy else ""
+                reverse = functools.partial(shipping.take_back, mission)
+                steps.append(
+                    Step(mission.id, shipment.at, f"Shipped {mission.id} to {repo.name}", reverse, how, True)
+                )
+    return steps
+
+
+async def edge_steps(edge: EdgeClient, since: datetime) -> list[Step]:
+    steps = [step async for event in _events(edge, since) if (step := _step(edge, event))]
+    return steps[::-1]
+
+
+async def _events(edge: EdgeClient, since: datetime) -> AsyncIterator[Event]:
+    before = 2**53 - 1
+    while events := (await edge.get("/api/events", Events, before=before, limit=500)).events:
+        for event in events:
+            if event.ts < since:
+                return
+            yield event
+        before = events[-1].id
+
+
+def _step(edge: EdgeClient, event: Event) -> Step | None:
+    name = f"e{event.id}"
+    if (
+        event.action == "changed"
+        and event.actor == "may"
+        and not event.detail.startswith("Waiting for your tap")
+    ):
+        if not event.undo:
+            return Step(name, event.ts, event.detail, how="set it back in the app")
+        return Step(name, event.ts, event.detail, functools.partial(_remove, edge, event.undo))
+    kind, _, what = event.detail.partition(": ")
+    if event.action in ("action.done", "action.unknown") and kind in _WHY_NOT:
+        return Step(name, event.ts, what, how=_WHY_NOT[kind])
+    return None
+
+
+async def _remove(edge: EdgeClient, address: str) -> str:
+    if address.startswith("asks/"):
+        await edge.request("POST", f"/api/{address}", json={"answer": "no"})
+        return "Dropped it."
+    try:
+        return Changed.model_validate_json((await edge.request("DELETE", f"/api/{address}")).content).said
+    except EdgeRefused as refusal:
+        if refusal.code != "no_schedule":
+            raise
+        return "It has fired or been deleted already."

@@ -1,0 +1,1 @@
+"""Missions: work with criteria and a budget, of which code decides whether it is done."""

@@ -1,0 +1,66 @@
+"""Screenshots. This file also runs alone, inside the sandbox, so it imports nothing of May's."""
+
+import contextlib
+import functools
+import http.server
+import json
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+from urllib.parse import quote
+
+from playwright.sync_api import Error, Page, sync_playwright
+
+_SIZES = {"desktop": (1280, 800), "phone": (390, 844)}
+_TALLEST = 4000
+_SERVER_SECONDS = 60
+
+
+def take(url: str, files: dict[str, str], browser: str | None, patience_seconds: float = 0) -> None:
+    """`files` is by size."""
+    flags = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=browser, args=flags)
+        for size, file in files.items():
+            width, height = _SIZES[size]
+            page = chromium.new_page(viewport={"width": width, "height": height}, is_mobile=size == "phone")
+            _open(page, url, time.monotonic() + patience_seconds)
+            box = page.evaluate(
+                "[document.documentElement.scrollWidth, document.documentElement.scrollHeight]"
+            )
+            clip = (min(max(box[0], width), _TALLEST), min(max(box[1], height), _TALLEST))
+            page.screenshot(
+                path=file, full_page=True, clip={"x": 0, "y": 0, "width": clip[0], "height": clip[1]}
+            )
+
+
+def _open(page: Page, url: str, deadline: float) -> None:
+    while True:
+        try:
+            page.goto(url)
+            break
+        except Error:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.5)
+    with contextlib.suppress(Error):
+        page.wait_for_load_state("networkidle", timeout=3000)
+
+
+def _preview(page: str, run: str | None, files: dict[str, str], browser: str | None) -> None:
+    if run:
+        subprocess.Popen(run, shell=True)
+        return take(page, files, browser, _SERVER_SECONDS)
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=Path.cwd())
+    server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    return take(f"http://127.0.0.1:{server.server_port}/{quote(page)}", files, browser)
+
+
+if __name__ == "__main__":
+    try:
+        _preview(**json.loads(sys.argv[1]))
+    except Error as error:
+        sys.exit(error.message.partition("\n")[0])

@@ -1,0 +1,42 @@
+"""What a mission needs before it can start."""
+
+from pathlib import Path
+
+from may_runner.claude import guard
+from may_runner.errors import MayError
+from may_runner.home import Home
+from may_runner.missions import repos, sandboxed
+from may_schema.specs import Spec
+
+
+def obstacle(home: Home, spec: Spec) -> str:
+    """With its remedy, or empty."""
+    try:
+        for name in spec.scope.repos:
+            repos.find(home, name)
+        for typed in spec.context_files:
+            context_file(home, spec, typed, home.work)
+        sandboxed.ensure(home)
+    except MayError as error:
+        return str(error)
+    return ""
+
+
+def readable(home: Home) -> list[Path]:
+    return [home.brain, home.state, *home.folders]
+
+
+def context_file(home: Home, spec: Spec, typed: str, desk: Path) -> Path:
+    """A file of the repo is read from the mission's own copy, which has none that git ignores."""
+    path = home.path(typed) if typed[0] in "/~" else (home.brain / typed).resolve()
+    for repo in (repos.find(home, name) for name in spec.scope.repos):
+        if path.is_relative_to(repo.git.folder) and not path.is_relative_to(home.brain):
+            return desk / path.relative_to(repo.git.folder)
+    if typed[0] not in "/~" and path.is_relative_to(home.brain) and not path.exists():
+        return desk / path.relative_to(home.brain)
+    try:
+        guard.check_read(guard.Access(home.brain, [], readable(home), home.closed_paths), str(path))
+    except guard.Refused:
+        remedy = "Open its folder under [folders] in may.toml, or take it out of the spec."
+        raise MayError(f"context_files: {typed} is closed to missions. {remedy}") from None
+    return path

@@ -1,0 +1,101 @@
+"""Carrying out what the owner says about a mission, in the app, the chat or a terminal."""
+
+import asyncio
+import contextlib
+import time
+
+from may_runner.errors import MayError
+from may_runner.home import Home
+from may_runner.missions import drafting, results, shipping, spec_file
+from may_runner.missions.mission import Mission, every, find
+from may_schema.missions import Order
+
+_STOPPING_SECONDS = 30
+
+
+async def carry_out(home: Home, order: Order, key: str) -> None:
+    """An order whose key has been seen does nothing. Raises MayError with what to tell the owner."""
+    if order.spec:
+        spec = order.spec.model_copy(update={"mission_id": None})
+        mission = await asyncio.to_thread(drafting.add, home, spec, key, untrusted=order.untrusted)
+    elif order.mission:
+        mission = find(home, order.mission)
+    else:
+        for each in every(home):
+            with contextlib.suppress(MayError):
+                if each.record.go:
+                    await stop(each)
+        return
+    if key not in mission.record.orders_seen:
+        await _obey(mission, order)
+        with mission.changing() as record:
+            record.orders_seen = [*record.orders_seen[-20:], key]
+
+
+async def _obey(mission: Mission, order: Order) -> None:
+    record = mission.record
+    is_draft = not record.go and mission.status == "pending"
+    match order.verb:
+        case "create" | "offer" if is_draft:
+            await drafting.offer(mission)
+        case "create" | "offer":
+            mission.update(asked=record.asked + 1)
+        case "go" if is_draft and order.about != spec_file.digest(mission.written_spec()):
+            await drafting.offer(mission)
+            raise MayError(
+                f"{mission.id} was edited after you saw it, so it has not started. Please look again."
+            )
+        case "go" if is_draft:
+            await asyncio.to_thread(drafting.launch, mission)
+        case "stop":
+            await stop(mission)
+        case "steer" if is_draft:
+            with mission.changing() as record:
+                record.notes.append(f"The owner says: {order.text}")
+        case "steer" | "more":
+            note = f"The owner says: {order.text}" if order.text else "The owner has asked you to carry on."
+            await _resume(mission, note, with_more=order.verb == "more")
+        case "answer" | "dismiss":
+            await _answer(mission, order)
+        case "accept" if record.report and mission.status in ("complete", "review"):
+            await asyncio.to_thread(shipping.settle, mission, record.report, "You accepted it.")
+
+
+async def _resume(mission: Mission, note: str, *, with_more: bool = False) -> None:
+    if len(mission.spec.scope.repos) > 1:
+        raise MayError(f"{mission.id} is done by its parts, like {mission.id}-1. Say it to one of those.")
+    await asyncio.to_thread(drafting.resume, mission, note, with_more=with_more)
+
+
+async def _answer(mission: Mission, order: Order) -> None:
+    with mission.changing() as record:
+        titles = [each.title for each in record.blockers if each.key == order.about]
+        record.blockers = [each for each in record.blockers if each.key != order.about]
+    if order.verb == "answer":
+        answer = order.text or "It is dealt with."
+        note = f"The owner has answered “{titles[0]}”: {answer}" if titles else order.text
+        await (_resume(mission, note) if titles else asyncio.to_thread(drafting.launch, mission))
+    elif mission.status == "blocked" and all(each.workaround for each in record.blockers):
+        await stop(mission)
+
+
+async def stop(mission: Mission) -> None:
+    """With its children. The work so far is kept."""
+    report = mission.record.report
+    if mission.status == "complete" and (not report or report.is_settled):
+        raise MayError(f"{mission.id} is finished, so there is nothing to stop.")
+    for child in every(mission.home):
+        with contextlib.suppress(MayError):
+            if child.record.go and child.spec.parent == mission.id != child.id:
+                await stop(child)
+    mission.update(go=False, is_offered=False, blockers=[], obstacle="")
+    if mission.held_path.exists():
+        return mission.held_path.unlink()
+    deadline = time.monotonic() + _STOPPING_SECONDS
+    while mission.is_busy and time.monotonic() < deadline:
+        await asyncio.sleep(0.1)
+    if mission.status != "cancelled":
+        with mission.busy():
+            report = results.new_report(mission, "cancelled", "You stopped it.")
+            await asyncio.to_thread(results.conclude, mission, report)
+    return None

@@ -1,0 +1,116 @@
+"""The model's part of a mission: one run at a time, each resuming the last."""
+
+import asyncio
+import contextlib
+import time
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from may_runner import templates
+from may_runner.claude.run import Charge, Run
+from may_runner.memory import cold_start, texts
+from may_runner.memory.secrets import Secrets
+from may_runner.missions import needs
+from may_runner.missions.copies import Copies
+from may_runner.missions.inspection import Inspection
+from may_runner.missions.mission import Mission
+from may_runner.missions.tools import MissionTools
+from may_runner.work.tools import Tools
+from may_runner.work.workspace import Services
+from may_schema.jobs import Job
+
+_BUILT_IN = ["Read", "Grep", "Glob", "Write", "Edit", "Bash"]
+_INLINE_BYTES = 30_000
+_PROGRESS_EVERY_SECONDS = 2
+
+
+class Worker:
+    def __init__(self, services: Services, mission: Mission, copies: Copies, job: Job) -> None:
+        self._services = services
+        self._mission = mission
+        self._copies = copies
+        self._job = job
+        self._workspace = mission.workspace
+        self._own = MissionTools(mission, copies)
+        home, opened = mission.home, [self._own.shots, self._workspace.received]
+        self._access = replace(
+            copies.access(copies.desk, *home.folders),
+            built_in_tools=_BUILT_IN,
+            read_only=[copies.desk / ".claude", copies.desk / ".mcp.json"],
+            readable=[copies.desk, *opened, *needs.readable(home)],
+        )
+        self._shared = Tools(services, job, self._workspace, mission.id, self._access)
+        self._unheard: list[str] = []
+        self._is_handoff_unheard = False
+        self._spoke_at = 0.0
+
+    @property
+    def has_new_notes(self) -> bool:
+        return self._mission.record.notes != self._unheard
+
+    async def run(self, last: Inspection | None, charge: Charge, turns: int, *, hand_off: bool) -> str:
+        mission, home, record = self._mission, self._mission.home, self._mission.record
+        self._unheard, self._is_handoff_unheard, spec = record.notes, hand_off, mission.spec
+        self._shared.charge = charge
+        return await self._services.claude.run(
+            Run(
+                purpose="missions",
+                job=self._job,
+                profile=home.settings.missions.model_copy(
+                    update={"max_turns": turns, "max_usd": charge.cap_usd}
+                    | ({"model": spec.model} if spec.model else {})
+                ),
+                system_prompt=await asyncio.to_thread(self._system_prompt),
+                prompt=templates.render(
+                    "prompts/mission.md",
+                    record=record,
+                    proofs=last.proofs if last else record.proofs,
+                    frozen=last.findings.frozen if last else [],
+                    hand_off=hand_off,
+                    now=datetime.now(ZoneInfo(self._job.timezone)),
+                ),
+                access=self._access,
+                tools=[*self._own.tools, *self._shared.for_a_mission],
+                session_file=self._workspace.session_file,
+                on_text=self._show_progress,
+                on_turn=self._count_turn,
+                charge=charge,
+            )
+        )
+
+    def _system_prompt(self) -> str:
+        """The spec is here, so that it outlasts a lost session or a compacted one."""
+        home, spec = self._mission.home, self._mission.spec
+        paths = [needs.context_file(home, spec, typed, self._copies.desk) for typed in spec.context_files]
+        return templates.render(
+            "prompts/mission_system.md",
+            id=self._mission.id,
+            spec=spec,
+            repo=self._copies.repo,
+            hosts=self._access.hosts,
+            context={path: self._text_of(path) for path in paths},
+            brain=home.brain,
+            folders=home.folders,
+            bundle=cold_start.start(home, agent=spec.agent, synced_within_seconds=120).text,
+        )
+
+    def _text_of(self, path: Path) -> str:
+        """Never from the desk, where the model may have put a link."""
+        with contextlib.suppress(texts.Unreadable):
+            if not path.is_relative_to(self._copies.desk):
+                return Secrets(self._mission.home).removed_from(texts.read(path, _INLINE_BYTES))
+        return ""
+
+    def _count_turn(self) -> None:
+        with self._mission.changing() as record:
+            record.turns += 1
+            record.notes = record.notes[len(self._unheard) :]
+            record.was_told_to_hand_off |= self._is_handoff_unheard
+        self._unheard = []
+
+    def _show_progress(self, text: str) -> None:
+        if time.monotonic() - self._spoke_at > _PROGRESS_EVERY_SECONDS and text.rstrip()[-1:] in tuple(".:!"):
+            self._spoke_at = time.monotonic()
+            self._mission.update(progress=texts.one_line(text[-2000:], 200))

@@ -1,0 +1,166 @@
+"""Effects on the world. The model proposes one, and code carries out exactly what is stored here, once."""
+
+import unicodedata
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, AwareDatetime, BaseModel, Field
+
+from may_schema import limits
+from may_schema.fields import File, Form, Line, RowId
+
+Tier = Literal["auto", "notify", "approve"]
+ActionStatus = Literal["waiting", "approved", "queued", "started", "done", "dropped"]
+VETO_MINUTES = 30
+
+
+def _visible(text: str) -> str:
+    for character in text:
+        if unicodedata.category(character) in ("Cc", "Cf", "Cs") and character not in "\n\t":
+            raise ValueError(f"It holds U+{ord(character):04X}, which the owner could not see. Leave it out")
+    return text
+
+
+Address = Annotated[str, Field(pattern=r"^[A-Za-z0-9.!#$%&'*+/=?^_~-]+@[A-Za-z0-9.-]+$", max_length=254)]
+Commit = Annotated[str, Field(pattern=r"^[0-9a-f]{40,64}$")]
+Visible = Annotated[str, Field(max_length=20_000), AfterValidator(_visible)]
+_Body = Annotated[str, Field(pattern=r"\S", max_length=50_000)]
+
+
+class Mail(BaseModel):
+    kind: Literal["mail"] = "mail"
+    sender: Address
+    to: Annotated[list[Address], Field(min_length=1, max_length=50)]
+    cc: Annotated[list[Address], Field(max_length=50)] = []
+    reply_to: list[Address] = []
+    subject: Line
+    body: _Body
+    attachments: Annotated[list[File], Field(max_length=limits.FILES_PER_MESSAGE)] = []
+    message_id: str
+    references: list[str] = []
+    expects_reply: bool = False
+    chases: str | None = None
+    """The mail whose silence it follows up. It goes only if that has had no reply in `after_days`."""
+    after_days: Annotated[int, Field(ge=0, le=90)] = 0
+
+    @property
+    def title(self) -> str:
+        return f"{'Chaser' if self.chases else 'Mail'} to {', '.join(self.to)}: {self.subject}"
+
+    @property
+    def exact(self) -> str:
+        headers = {
+            "Only if": self.chases and f"no reply has come after {self.after_days} days",
+            "From": self.sender,
+            "To": ", ".join(self.to),
+            "Cc": ", ".join(self.cc),
+            "Replies go to": ", ".join(self.reply_to),
+            "Attached": ", ".join(file.name for file in self.attachments),
+            "Subject": self.subject,
+        }
+        return "".join(f"{name}: {value}\n" for name, value in headers.items() if value) + f"\n{self.body}"
+
+
+class Deploy(BaseModel):
+    kind: Literal["deploy"] = "deploy"
+    repo: str
+    commit: Commit
+    command: str
+
+    @property
+    def title(self) -> str:
+        return f"Deploy {self.repo}"
+
+    @property
+    def exact(self) -> str:
+        return f"On commit {self.commit[:10]} of {self.repo}, outside the sandbox, run:\n{self.command}"
+
+
+class Ship(BaseModel):
+    kind: Literal["ship"] = "ship"
+    mission: str
+    repo: str
+    branch: str
+    commit: Commit
+    deploy: str
+
+    @property
+    def title(self) -> str:
+        return f"Ship {self.mission} to {self.repo}"
+
+    @property
+    def exact(self) -> str:
+        merge = f"Merge commit {self.commit[:10]} into {self.branch} of {self.repo}, and push."
+        return merge + (f"\nThen, outside the sandbox, run:\n{self.deploy}" if self.deploy else "")
+
+
+class Rule(BaseModel):
+    kind: Literal["rule"] = "rule"
+    file: str
+    old: Visible
+    new: Visible
+
+    @property
+    def title(self) -> str:
+        return f"Change {self.file}"
+
+    @property
+    def exact(self) -> str:
+        if not self.old:
+            return f"At the end of {self.file}, add:\n{self.new}"
+        return f"In {self.file}, remove:\n{self.old}" + (f"\n\nand put:\n{self.new}" if self.new else "")
+
+
+class Command(BaseModel):
+    kind: Literal["command"] = "command"
+    command: Annotated[Visible, Field(min_length=1)]
+    folder: Visible
+
+    @property
+    def title(self) -> str:
+        return "Run a command"
+
+    @property
+    def exact(self) -> str:
+        return f"In {self.folder}, outside the sandbox and with your rights, run:\n{self.command}"
+
+
+Effect = Annotated[Mail | Deploy | Ship | Rule | Command, Field(discriminator="kind")]
+
+
+class Proposal(BaseModel):
+    effect: Effect
+    tier: Tier
+    warnings: list[str] = []
+
+
+Proposals = Annotated[list[Proposal], Field(max_length=limits.ACTIONS_PER_CARD)]
+
+
+class Proposed(BaseModel):
+    """By something that has no job's result to put them in."""
+
+    key: Line
+    actions: Proposals
+    untrusted: bool
+
+
+class Action(Proposal):
+    id: int
+    status: ActionStatus
+    title: str
+    exact: str
+    """The whole effect, in words."""
+    veto_until: AwareDatetime | None
+    """When it goes ahead, unless the owner says no."""
+    is_standing: bool
+    """The owner chose "next time, send unless I veto" with it."""
+
+
+class Edit(Form):
+    subject: Line
+    body: _Body
+
+
+class Approval(Form):
+    id: RowId
+    edit: Edit | None = None

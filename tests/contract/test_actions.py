@@ -1,0 +1,155 @@
+"""Consent, the one attempt, and the missions' part of the queue."""
+
+import pytest
+
+from rig import mail
+from rig.callers import HandDrivenRunner, ok
+from rig.samples import mail_action, mission_posting
+
+pytestmark = pytest.mark.on_both_hosts
+
+
+def propose(owner, runner, *actions, **fields):
+    owner.send("Write to them")
+    ok(runner.answer(runner.claim(), actions=actions, **fields))
+    return next(iter(owner.asks()), None)
+
+
+def begin(runner, job):
+    return ok(runner.client.post("/api/runner/actions/begin", json={"fence": job["fence"]}))
+
+
+def carry_out_all(runner):
+    effects = []
+    while job := runner.claim(wants=["action"]):
+        if (begun := begin(runner, job))["state"] == "go":
+            effects.append(begun["action"]["effect"])
+        ok(runner.post(job, "acted", ending="done", text="Sent."))
+    return [effect["body"] for effect in effects]
+
+
+@pytest.fixture
+def runner(host, phone):
+    ok((started := HandDrivenRunner(host)).hello())
+    return started
+
+
+def test_one_card_and_one_push_and_only_what_is_ticked_goes_once(host, phone, owner, runner):
+    ask = propose(owner, runner, mail_action("one"), mail_action("two"), mail_action("three"))
+    host.settle()
+    assert phone.titles(1) == ["May needs you"] and "3 mails to approve" in str(phone.shown())
+    host.pass_time(40 * 86_400)
+    assert carry_out_all(runner) == [], "it waits as long as it takes"
+    one, two, _ = (each["id"] for each in ask["actions"])
+    path = f"asks/{ask['id']}"
+    assert runner.client.post(f"/api/{path}", json={"answer": "yes"}).status_code == 403
+    assert "no longer waits" in owner.refusal(path, answer="yes", actions=[{"id": 99}])
+    assert "to" in owner.refusal(path, answer="yes", actions=[{"id": one, "edit": {"to": ["x@y.example"]}}])
+
+    edit = {"subject": "Two\r\nBcc: x@y.example", "body": "edited"}
+    answered = owner.post(path, answer="yes", actions=[{"id": one}, {"id": two, "edit": edit}])
+    assert [each["status"] for each in answered["actions"]] == ["queued", "queued", "dropped"]
+    assert answered["actions"][1]["effect"]["subject"] == "Two Bcc: x@y.example"
+    owner.post(path, answer="yes")
+    assert carry_out_all(runner) == ["one", "edited"]
+
+
+def test_a_second_claim_is_told_that_it_began_before(host, owner, runner):
+    owner.tap(propose(owner, runner, mail_action()), "yes")
+    first = runner.claim(wants=["action"])
+    assert [begin(runner, first)["state"] for _ in range(2)] == ["go", "go"]
+    second = runner.claim(wants=["action"])
+    assert begin(runner, second)["state"] == "begun_before"
+    assert runner.client.post("/api/runner/actions/begin", json={"fence": first["fence"]}).status_code == 409
+    ok(runner.post(second, "acted", ending="unknown", text="Interrupted."))
+    assert carry_out_all(runner) == []
+    owner.tap(owner.asks()[0], "yes")
+    assert carry_out_all(runner) == ["Hello"]
+
+
+def test_notify_waits_thirty_waking_minutes(host, owner, runner):
+    owner.post("preferences", quiet_hours="12:10-14:00")
+    propose(owner, runner, mail_action("timed", tier="notify"))
+    owner.tap(propose(owner, runner, mail_action("vetoed", tier="notify")), "no")
+    held = propose(owner, runner, mail_action("being edited", tier="notify"))
+    owner.post(f"asks/{held['id']}/hold")
+    host.pass_time(135 * 60)
+    assert carry_out_all(runner) == []
+    host.pass_time(7 * 60)
+    assert carry_out_all(runner) == ["timed"]
+    assert [ask["id"] for ask in owner.asks()] == [held["id"]]
+
+
+def test_auto_goes_at_once_unless_the_run_read_outside_text_or_the_owner_says_stop(owner, runner):
+    assert propose(owner, runner, mail_action("at once", tier="auto")) is None
+    assert carry_out_all(runner) == ["at once"]
+    assert propose(owner, runner, mail_action(tier="auto"), untrusted=True)["actions"][0]["tier"] == "approve"
+    propose(owner, runner, mail_action(tier="auto"))
+    assert "1 action" in owner.ask("/stop")["content"]
+    assert carry_out_all(runner) == []
+
+
+@pytest.mark.parametrize("meanwhile", ["silence", "an out-of-office", "a reply", "got it", "unticked"])
+def test_a_chaser_goes_only_into_silence(host, owner, runner, meanwhile):
+    first = mail_action("first", expects_reply=True)
+    message_id = first["effect"]["message_id"]
+    ask = propose(owner, runner, first, mail_action("chaser", chases=message_id, after_days=3))
+    owner.post(
+        f"asks/{ask['id']}",
+        answer="yes",
+        actions=[{"id": a["id"]} for a in ask["actions"][meanwhile == "unticked" :]],
+    )
+    host.pass_time(5 * 86_400)
+    assert carry_out_all(runner) == ([] if meanwhile == "unticked" else ["first"])
+    if meanwhile in ("a reply", "an out-of-office"):
+        headers = {"In_Reply_To": message_id} | (
+            {} if meanwhile == "a reply" else {"Auto_Submitted": "auto-replied"}
+        )
+        host.deliver(mail.write(sender="ann@customer.example", **headers), "ann@customer.example", mail.MAY)
+        runner.read_mail()
+    if meanwhile == "got it":
+        owner.tap(owner.asks()[0], "yes")
+    host.pass_time(2 * 86_400)
+    assert carry_out_all(runner) == []
+    host.pass_time(86_400)
+    is_silent = meanwhile in ("silence", "an out-of-office")
+    assert carry_out_all(runner) == ["chaser"] * is_silent and len(owner.asks()) == is_silent
+
+
+def test_a_missions_job_is_only_its_lease(host, runner):
+    def claim(*missions, holding=()):
+        return runner.claim(wants=["mission"], missions=missions, holding=holding)
+
+    assert runner.claim(wants=["triage"], missions=["B"]) is None
+    first = claim("B", "A", "AB")
+    second = claim("AB", "A", holding=[first])
+    assert (first["mission"], second["mission"]) == ("B", "AB")
+    assert claim(holding=[first, second]) is None and claim("B", holding=[first, second]) is None
+    ok(runner.post(second, "done"))
+    for _ in range(4):
+        ok(runner.post(first, "failure", reason="crashed"))
+        host.advance(60)
+        first = claim("B")
+    assert first["mission"] == "B"
+
+
+def test_a_question_is_asked_once_lapses_and_becomes_an_order(phone, owner, runner):
+    def post(**fields):
+        ok(runner.client.post("/api/runner/missions", json=mission_posting(**fields)))
+
+    for _ in range(2):
+        post(kind="go", key="one")
+    (old,) = owner.asks()
+    assert phone.titles(1) == ["May needs you"]
+    post(kind="go", key="two")
+    assert owner.tap(old, "yes")["answer"] == "lapsed" and runner.claim(wants=["order"]) is None
+
+    owner.tap(owner.asks()[0], "yes")
+    owner.post("missions/MISSION-001/steer", text="Blue")
+    job = runner.claim(wants=["order"])
+    assert (job["order"]["verb"], job["order"]["about"]) == ("go", "two")
+    assert runner.claim(wants=["order"], holding=[job]) is None, "one mission's orders go in turn"
+    ok(runner.post(job, "done"))
+    assert runner.claim(wants=["order"])["order"]["text"] == "Blue"
+    assert "no mission" in owner.refusal("missions/OTHER/stop")
+    assert "acceptance_criteria" in owner.refusal("missions", objective="No criteria")

@@ -1,0 +1,30 @@
+"""Sample actions and missions, as a runner would post them."""
+
+import uuid
+
+from rig.mail import OWNER
+
+
+def mail_action(body="Hello", *, tier="approve", warnings=(), **fields):
+    effect = {"kind": "mail", "sender": OWNER, "to": ["ann@customer.example"], "subject": "Sample quote"}
+    effect |= {"body": body, "message_id": f"<{uuid.uuid4().hex}@shop.example>", **fields}
+    return {"effect": effect, "tier": tier, "warnings": warnings}
+
+
+def mission_posting(kind=None, key="key", **fields):
+    proof = {"text": "A 2 by 3 pane costs $240", "how": "run", "check": "npm test"}
+    proof |= {"passed": True, "evidence": "Exit 0.\n3 passing"} if kind == "review" else {}
+    card = {
+        "id": "MISSION-001",
+        "objective": "Sample quote calculator",
+        "priority": "high",
+        "repos": ["site"],
+    }
+    card |= {"status": "complete" if kind == "review" else "pending", "state": "", "criteria": [proof]}
+    card |= {"flags": [], "cost_usd": 0.42, "cap_usd": 5, "files": [], "is_queued": False, **fields}
+    ship = {"mission": "MISSION-001", "repo": "site", "branch": "main", "commit": "a" * 40, "deploy": ""}
+    question = {"key": key, "kind": kind, "title": "MISSION-001 needs you", "detail": "", "about": key}
+    return {
+        "card": card,
+        "questions": [question | {"ship": ship if kind == "review" else None}] if kind else [],
+    }

@@ -1,0 +1,70 @@
+"""Only one claim may begin an action. Any second attempt takes a new yes."""
+
+from may_schema.actions import Mail
+from may_schema.jobs import Acted, Begun, Lease
+from may_schema.wording import escaped
+from may_worker import deliveries, events, messages
+from may_worker.actions import showing, states
+from may_worker.asks import book as asks
+from may_worker.edge import DAY_MS, Edge
+from may_worker.errors import stale_fence
+from may_worker.gate import TheEdge, runner_router
+from may_worker.platform import Row, Statement
+from may_worker.sql import Queries
+
+_AGAIN = {
+    "failed": ("An action failed", "That did not work. Shall I try again?"),
+    "unknown": ("Did this happen?", "I can't tell whether this happened. Please look, before I do it again."),
+}
+
+router = runner_router()
+_queries = Queries(__file__)
+
+
+@router.post("/actions/begin")
+async def begin(lease: Lease, edge: TheEdge) -> Begun:
+    _, rows = await edge.batch(_queries("begin", fence=lease.fence), _queries("held", fence=lease.fence))
+    if not rows:
+        raise stale_fence()
+    (row,) = rows
+    if row["status"] != "started":
+        return Begun(action=showing.action(row), state="dropped")
+    return Begun(action=showing.action(row), state="go" if row["fence"] == lease.fence else "begun_before")
+
+
+async def settle(edge: Edge, job: Row, acted: Acted) -> list[Statement]:
+    row = await edge.row(_queries("held", fence=job["fence"]))
+    if row is None or row["status"] != "started":
+        return []
+    action, key = showing.action(row), f"acted:{job['fence']}"
+    logged = events.record(edge, "may", f"action.{acted.ending}", f"{action.effect.kind}: {action.title}")
+    if acted.ending in _AGAIN:
+        title, text = _AGAIN[acted.ending]
+        question = asks.Question("approval", title, text, acted.text, None, row["thread"], level="important")
+        return [
+            logged,
+            *asks.put(edge, key, question),
+            _queries("ask_again", id=row["id"], ask_key=f"ask:{key}"),
+        ]
+    effect = action.effect
+    said = "  \n".join(map(escaped, acted.text.split("\n")))
+    is_outside_text = row["untrusted"] or effect.kind in ("command", "deploy")
+    is_news = effect.kind in ("ship", "deploy", "command") or acted.ending == "dropped"
+    return [
+        logged,
+        _queries("end", id=row["id"], status=acted.ending),
+        messages.add(edge, key, row["thread"], "notice", said, untrusted=is_outside_text),
+        *([deliveries.push(key, "May", acted.text[:1000], message_key=key)] if is_news else []),
+        *(_await_reply(edge, row, effect) if acted.ending == "done" and isinstance(effect, Mail) else []),
+        *states.move_on(edge),
+    ]
+
+
+def _await_reply(edge: Edge, row: Row, mail: Mail) -> list[Statement]:
+    if not mail.expects_reply:
+        return []
+    title = f"{', '.join(mail.to)}: {mail.subject}"[:200]
+    return [
+        asks.add_row(edge, f"follow-up:{mail.message_id}", "follow_up", title, untrusted=row["untrusted"]),
+        _queries("time_chasers", message_id=mail.message_id, now=edge.now, day=DAY_MS),
+    ]

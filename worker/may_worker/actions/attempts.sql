@@ -1,0 +1,16 @@
+-- name: begin
+UPDATE actions SET status = 'started', fence = :fence
+WHERE id = (SELECT action_id FROM jobs WHERE status = 'running' AND fence = :fence) AND +status = 'queued';
+
+-- name: held
+SELECT * FROM actions WHERE id = (SELECT action_id FROM jobs WHERE status = 'running' AND fence = :fence);
+
+-- name: ask_again
+UPDATE actions SET status = 'waiting', tier = 'approve', ask_key = :ask_key WHERE id = :id;
+
+-- name: end
+UPDATE actions SET status = :status WHERE id = :id;
+
+-- name: time_chasers
+UPDATE actions SET due_at = :now + json_extract(effect, '$.after_days') * :day
+WHERE status IN ('waiting', 'approved') AND chases = :message_id;

@@ -1,0 +1,21 @@
+-- name: once
+INSERT INTO events (key, at, actor, action) VALUES (:key, :now, 'may', 'action.proposed');
+
+-- name: approve
+UPDATE actions SET status = 'approved', effect = :effect, is_standing = :is_standing, veto_until = NULL
+WHERE id = :id AND status = 'waiting';
+
+-- name: any_due
+SELECT 1 FROM actions
+WHERE status IN ('waiting', 'approved') AND iif(status = 'waiting', veto_until, due_at) <= :now LIMIT 1;
+
+-- name: postpone
+UPDATE actions SET veto_until = :until WHERE status = 'waiting' AND veto_until <= :now;
+
+-- name: approve_unvetoed
+UPDATE actions SET status = 'approved', veto_until = NULL WHERE status = 'waiting' AND veto_until <= :now;
+
+-- name: close_emptied_cards
+UPDATE asks SET answer = 'lapsed'
+WHERE answer IS NULL AND kind = 'approval'
+  AND NOT EXISTS (SELECT 1 FROM actions WHERE ask_key = asks.key AND +status = 'waiting');

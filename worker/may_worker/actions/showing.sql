@@ -1,0 +1,2 @@
+-- name: on_cards
+SELECT * FROM actions WHERE ask_key IN (SELECT value FROM json_each(:keys)) ORDER BY id;

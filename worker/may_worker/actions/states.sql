@@ -1,0 +1,48 @@
+-- name: add
+INSERT INTO actions (ask_key, thread, effect, tier, warnings, untrusted, status, veto_until, chases, created_at)
+VALUES (
+  :ask_key, :thread, :effect, :tier, :warnings, :untrusted, iif(:tier = 'auto', 'approved', 'waiting'), :veto_until,
+  json_extract(:effect, '$.chases'), :now
+);
+
+-- name: drop_unwanted
+-- Those that were not chosen when their card closed, and chasers whose follow-up has closed.
+UPDATE actions SET status = 'dropped', veto_until = NULL
+WHERE status IN ('waiting', 'approved', 'queued') AND EXISTS (
+  SELECT 1 FROM asks WHERE answer IS NOT NULL
+    AND key IN (iif(actions.status = 'waiting', actions.ask_key, NULL), 'follow-up:' || actions.chases)
+);
+
+-- name: drop_lone_chasers
+UPDATE actions SET status = 'dropped'
+WHERE status = 'approved' AND chases IS NOT NULL AND due_at IS NULL AND chases NOT IN (
+  SELECT json_extract(effect, '$.message_id') FROM actions
+  WHERE status IN ('waiting', 'approved', 'queued', 'started') AND json_extract(effect, '$.kind') = 'mail'
+);
+
+-- name: queue_jobs
+INSERT INTO jobs (kind, thread, action_id, untrusted, created_at)
+SELECT 'action', thread, id, untrusted, :now FROM actions
+WHERE status = 'approved' AND (chases IS NULL OR due_at <= :now) ORDER BY id;
+
+-- name: mark_queued
+UPDATE actions SET status = 'queued' WHERE status = 'approved' AND (chases IS NULL OR due_at <= :now);
+
+-- name: hold
+UPDATE actions SET veto_until = NULL WHERE ask_key = :ask_key;
+
+-- name: hold_all
+UPDATE actions SET veto_until = NULL WHERE status = 'waiting';
+
+-- name: drop_unstarted
+UPDATE actions SET status = 'dropped' WHERE status IN ('approved', 'queued');
+
+-- name: close_follow_ups
+UPDATE asks SET answer = 'yes'
+WHERE key IN (SELECT 'follow-up:' || value FROM json_each(:ids)) AND +answer IS NULL;
+
+-- name: make_due
+UPDATE actions SET due_at = :now WHERE status = 'approved';
+
+-- name: mark_begun
+UPDATE actions SET status = 'started', fence = NULL WHERE status IN ('approved', 'queued', 'started');

@@ -1,0 +1,80 @@
+// The actions on a card, each as it would be carried out.
+import { api } from "./api.js";
+import { element } from "./dom.js";
+import { fileLink } from "./files.js";
+import { dayAndTime } from "./time.js";
+
+const ENDED = { done: "Done", dropped: "Dropped" };
+
+/**
+ * @param {string} text
+ * @param {boolean} checked
+ */
+function tickBox(text, checked) {
+  const box = Object.assign(element("input", ""), { type: "checkbox", checked });
+  return { box, label: element("label", "tick", box, element("span", "", text)) };
+}
+
+/**
+ * `chosen` gives what a yes is for.
+ * @param {import("./api.js").Ask} ask
+ */
+export function actionParts(ask) {
+  const waiting = ask.answer ? [] : ask.actions.filter((action) => action.status === "waiting");
+  const items = ask.actions.map((action) => item(ask, action, waiting));
+  const standing = tickBox("Next time, send to these people unless I veto", false);
+  const offersStanding = waiting.some(({ effect, tier }) => effect.kind === "mail" && tier === "approve");
+  return {
+    nodes: [...items.map(({ node }) => node), ...(offersStanding ? [standing.label] : [])],
+    chosen: () => ({ actions: items.flatMap(({ approval }) => approval()), standing: standing.box.checked }),
+  };
+}
+
+/**
+ * @param {import("./api.js").Ask} ask
+ * @param {import("./api.js").Action} action
+ * @param {import("./api.js").Action[]} waiting
+ */
+function item(ask, action, waiting) {
+  const { box, label } = tickBox(action.title, true);
+  const exact = element("div", "outside exact", action.exact);
+  const countdown = element("p", "flag");
+  const isOpen = waiting.includes(action);
+  const node = element(
+    "div",
+    "action",
+    ...(isOpen && waiting.length > 1 ? [label] : []),
+    exact,
+    ...(action.effect.attachments ?? []).map(fileLink),
+    ...(isOpen ? action.warnings : []).map((warning) => element("p", "flag", warning)),
+  );
+  if (action.status in ENDED)
+    node.append(element("p", "quiet", ENDED[/** @type {"done"} */ (action.status)]));
+  if (isOpen && action.veto_until) {
+    countdown.textContent = `This goes ${dayAndTime(action.veto_until)}, unless you veto it.`;
+    node.append(countdown);
+    // Neither an unticked nor a half-edited one may go by itself.
+    const hold = () => api(`asks/${ask.id}/hold`, {}).then(() => countdown.remove(), console.warn);
+    node.addEventListener("input", hold, { once: true });
+  }
+  const edited = isOpen && action.effect.kind === "mail" ? editor(action, node, exact) : () => undefined;
+  return { node, approval: () => (isOpen && box.checked ? [{ id: action.id, edit: edited() }] : []) };
+}
+
+/**
+ * @param {import("./api.js").Action} action
+ * @param {HTMLElement} node
+ * @param {HTMLElement} exact
+ */
+function editor({ effect, exact: whole }, node, exact) {
+  const subject = Object.assign(element("input", ""), { value: effect.subject, maxLength: 200 });
+  const body = Object.assign(element("textarea", ""), { value: effect.body, rows: 9 });
+  const button = node.appendChild(element("button", "plain", "Edit"));
+  button.addEventListener("click", () => {
+    exact.textContent = whole.slice(0, whole.indexOf("\nSubject: "));
+    exact.after(element("label", "field", "Subject", subject), element("label", "field", "Text", body));
+    button.remove();
+    node.dispatchEvent(new Event("input", { bubbles: true }));
+  });
+  return () => (body.isConnected ? { subject: subject.value, body: body.value } : undefined);
+}
