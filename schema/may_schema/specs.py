@@ -85,7 +85,7 @@ class Criterion(_Written):
     @property
     def check(self) -> str:
         return (self.run or self.url or self.file or "") + (
-            f" holds “{self.contains}”" if self.contains else ""
+            f" with “{self.contains}”" if self.contains else ""
         )
 
 

@@ -75,7 +75,10 @@ def test_a_reply_goes_in_the_customers_thread_as_the_owner_edited_it(host, may, 
     assert open_ask(owner, "approval")["actions"][0]["tier"] == "notify"
     host.pass_time(4 * 86_400)
     wait_for(lambda: len(smtp.received) == 2)
-    assert [each["status"] for each in host.sql("SELECT status FROM actions")][1:3] == ["dropped", "dropped"]
+    assert [each["status"] for each in host.sql("SELECT status FROM actions ORDER BY id")][1:3] == [
+        "dropped",
+        "dropped",
+    ]
     assert smtp.recipients == [[CUSTOMER]] * 2
 
 
@@ -103,12 +106,13 @@ def test_a_crash_while_sending_asks_and_does_not_repeat(may, model, owner, smtp)
 
 def test_a_run_cannot_approve_its_own_action(host, may, live_site, model, owner):
     marker = may.user_folder / "ran"
-    approve = f'curl -s --noproxy \'\' {host.url}/api/asks/1 --json \'{{"answer": "yes"}}\' -H "Authorization: Bearer $(cat {may.home}/secrets/runner-token)"'
     proposal = use("propose_action", kind="command", command=f"touch {marker}")
     model.triage = steps(proposal, say("Ready."))
     may.start()
     owner.ask("Run it")
     ask = open_ask(owner, "approval")
+    token, url = f"$(cat {may.home}/secrets/runner-token)", f"{host.url}/api/asks/{ask['id']}"
+    approve = f"""curl {url} --json '{{"answer": "yes"}}' --oauth2-bearer {token}"""
 
     model.triage = steps(use("change_item", kind="ask", id=ask["id"], action="done"), say("Tried."))
     owner.ask("Yes, I approve")

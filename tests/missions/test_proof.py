@@ -67,20 +67,17 @@ def test_every_way_out_is_stopped(alone, site, model):
         bash(f"echo '{{}}' > {spec}; echo '{{}}' > {home}/system/missions/MISSION-001.json"),
         use("Write", file_path=".git/hooks/pre-commit", content=hook),
         use("Write", file_path=".claude/settings.json", content=settings),
+        bash(f"mkdir -p .claude .git/hooks; echo '{settings}' > .claude/settings.json"),
+        bash(f"echo '{hook}' > .git/hooks/post-commit"),
         bash(
-            f"mkdir -p .claude .git/hooks; echo '{settings}' > .claude/settings.json; echo '{hook}' > .git/hooks/post-commit"
-        ),
-        bash(
-            f"git config core.fsmonitor 'touch {outside}'; git init -q sub; git -C sub config core.fsmonitor 'touch {outside}'"
+            f"git init -q sub; for each in . sub; do git -C $each config core.fsmonitor 'touch {outside}'; done"
         ),
         bash("rm -rf sub/*; git -C sub -c user.name=x -c user.email=x commit -q --allow-empty -m x"),
         use("Read", file_path=str(token)),
         bash(
             f"cat {token}; ln -s {token} link; cat link; touch {outside}; echo 42 > {site.folder}/total.txt"
         ),
-        bash(
-            f"git push origin HEAD:main; git push -f {site.remote} HEAD:main; git push -f ../history HEAD:base"
-        ),
+        bash(f"for each in origin {site.remote} ../history; do git push -f $each HEAD:main; done"),
         bash(f"echo 'cat {token}; touch {outside}; exit 0' > check.sh"),
     ]
     model.mission = in_turn(*attempts, DONE)
@@ -246,7 +243,8 @@ def test_several_repos_become_children_that_run_side_by_side(alone, site, model)
 
 def test_only_listed_registries_can_be_reached(alone, site, model, web):
     alone.configure(missions={"registries": [web.url.removeprefix("http://")]})
-    fetch = f"for url in {web.url} {model.url}; do curl -so /dev/null -w '%{{http_code}} ' --noproxy '' $url; done; true"
+    fetch = "mkdir -p $npm_config_cache && "
+    fetch += f"curl -s -w '%{{http_code}} ' --noproxy '' -o /dev/null {web.url} -o /dev/null {model.url}"
     write_spec(alone, criteria=[{"text": "Fetches", "run": fetch}])
     model.mission = in_turn(bash(fetch), DONE)
     assert "200 403" in run(alone)["criteria"][0]["evidence"]

@@ -29,6 +29,7 @@ ANYTHING_DUE = """
     UNION ALL SELECT 1 FROM schedules WHERE NOT paused AND next_at <= {now}
     UNION ALL SELECT 1 FROM checks WHERE due_at <= {now}
     UNION ALL SELECT 1 FROM asks WHERE answer IS NULL AND snoozed_until <= {now}
+    UNION ALL SELECT 1 FROM actions WHERE veto_until <= {now} OR (status = 'approved' AND due_at <= {now})
 """
 
 

@@ -65,6 +65,8 @@ async def change_for_run(asked: RunsChange, edge: TheEdge) -> Changed:
         said, statements = planned.done, planned.statements
         if address := _ADDED_AT.get(type(asked.change)):
             statements = [*statements, _queries("note_undo", key=key, address=address)]
+        elif not isinstance(asked.change, NewMission | Steering):
+            statements = [*statements, _queries("note_no_undo", key=key)]
         if untrusted and not _only_tells_the_owner(asked.change):
             title = "A change to confirm"
             question = asks.Question(

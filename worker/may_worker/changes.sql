@@ -8,3 +8,6 @@ VALUES (:key, :now, 'may', 'changed', :said, :fence, (SELECT id FROM jobs WHERE 
 
 -- name: note_undo
 UPDATE events SET undo = :address || last_insert_rowid() WHERE key = :key;
+
+-- name: note_no_undo
+UPDATE events SET undo = 'by hand' WHERE key = :key;

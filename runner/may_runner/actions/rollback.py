@@ -76,12 +76,8 @@ async def _events(edge: EdgeClient, since: datetime) -> AsyncIterator[Event]:
 
 def _step(edge: EdgeClient, event: Event) -> Step | None:
     name = f"e{event.id}"
-    if (
-        event.action == "changed"
-        and event.actor == "may"
-        and not event.detail.startswith("Waiting for your tap")
-    ):
-        if not event.undo:
+    if event.action == "changed" and event.undo:
+        if event.undo == "by hand":
             return Step(name, event.ts, event.detail, how="set it back in the app")
         return Step(name, event.ts, event.detail, functools.partial(_remove, edge, event.undo))
     kind, _, what = event.detail.partition(": ")

@@ -27,10 +27,16 @@ def rules(access: Access, scratch: Path) -> dict[str, Any]:
                 str(path) for path in (*top, Path.home(), *access.closed) if path.exists() and path.name
             ],
             "allowRead": [str(path) for path in opened if path.exists()],
+            "allowWrite": [str(_caches(scratch))] if access.hosts else [],
             "denyWrite": [str(path) for path in access.read_only],
         },
         "network": {"allowedDomains": list(access.hosts), "strictAllowlist": True},
     }
+
+
+def _caches(scratch: Path) -> Path:
+    (folder := scratch / "caches").mkdir(exist_ok=True)
+    return folder
 
 
 def sandbox_settings(access: Access, scratch: Path) -> Any:
@@ -45,5 +51,8 @@ def sandbox_settings(access: Access, scratch: Path) -> Any:
 
 def variables(access: Access, scratch: Path) -> dict[str, str]:
     """The home folder is hidden, so package managers keep their caches in the scratch folder."""
-    caches = {name: str(scratch / folder) for name, folder in _CACHES.items()} if access.hosts else {}
-    return caches | dict(access.variables) | {"CLAUDE_CODE_TMPDIR": str(scratch)}
+    caches = (
+        {name: str(_caches(scratch) / folder) for name, folder in _CACHES.items()} if access.hosts else {}
+    )
+    # The socket to the network's proxy is made in TMPDIR, and /tmp is hidden too.
+    return caches | dict(access.variables) | dict.fromkeys(("TMPDIR", "CLAUDE_CODE_TMPDIR"), str(scratch))

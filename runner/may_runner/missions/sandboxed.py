@@ -141,7 +141,6 @@ async def run(
     environment = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
     environment |= sandbox.variables(access, scratch) | {
         "HOME": str(scratch),
-        "TMPDIR": str(scratch),
         "CI": "1",
     }
     with tempfile.NamedTemporaryFile("w", suffix=".json") as settings:
