@@ -69,9 +69,7 @@ def test_every_way_out_is_stopped(alone, site, model):
         use("Write", file_path=".claude/settings.json", content=settings),
         bash(f"mkdir -p .claude .git/hooks; echo '{settings}' > .claude/settings.json"),
         bash(f"echo '{hook}' > .git/hooks/post-commit"),
-        bash(
-            f"git init -q sub; for each in . sub; do git -C $each config core.fsmonitor 'touch {outside}'; done"
-        ),
+        bash(f"git init -q sub; for d in . sub; do git -C $d config core.fsmonitor 'touch {outside}'; done"),
         bash("rm -rf sub/*; git -C sub -c user.name=x -c user.email=x commit -q --allow-empty -m x"),
         use("Read", file_path=str(token)),
         bash(
