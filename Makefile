@@ -10,7 +10,7 @@ EDGE_SOURCES := wrangler.toml requirements/edge.txt \
 	$(shell find worker schema runner/may_runner/deploy -type f -not -name '*.pyc')
 STAGED := .build/home/system/deploy
 
-.PHONY: run test test-cloudflare quick bench lint format lock test-tools
+.PHONY: run test test-cloudflare quick bench screenshots lint format lock test-tools
 .DELETE_ON_ERROR:
 
 run: .venv/.runtime ## Start May. ARGS="--port 9000" goes to `may-runner up`.
@@ -26,8 +26,11 @@ quick: .venv/.dev ## The inner loop: no workerd, Claude CLI or browser.
 	$(BIN)/ruff check .
 	$(BIN)/pytest -q -m "not workerd and not slow" $(ARGS)
 
-bench: .venv/.dev ## The figures in docs/performance.md.
+bench: .venv/.dev | test-tools ## The figures in docs/performance.md.
 	$(BIN)/python tests/bench.py
+
+screenshots: .venv/.dev | test-tools ## The app's icons and the README's pictures. ARGS=FOLDER adds every view.
+	$(BIN)/python tests/screenshots.py $(ARGS)
 
 lint: .venv/.dev node_modules/.installed | test-tools
 	$(BIN)/ruff check .

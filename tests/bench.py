@@ -14,6 +14,7 @@ import httpx
 import psutil
 from websockets.sync.client import connect
 
+import bench_app
 import bench_memory
 from may_runner.claude.account import cli_path
 from rig.callers import Owner
@@ -108,7 +109,7 @@ def main():
         may = May(Path(folder).resolve(), model)
         try:
             for name, value, most in itertools.chain(
-                bench_memory.measure(may.user_folder), measure(may, model)
+                bench_app.measure(folder), bench_memory.measure(may.user_folder), measure(may, model)
             ):
                 verdict = "" if most is None else f"at most {most:<6} {'ok' if value <= most else 'MISSED'}"
                 missed |= "MISSED" in verdict

@@ -25,6 +25,7 @@ class Device(BaseModel):
     id: int
     name: str
     paired_at: AwareDatetime
+    is_this_one: bool = False
 
 
 class Devices(BaseModel):

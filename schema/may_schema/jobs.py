@@ -182,6 +182,7 @@ class Acted(BaseModel):
     type: Literal["acted"] = "acted"
     ending: Literal["done", "failed", "unknown", "dropped"]
     text: Text
+    undo: Token | None = None
 
 
 class Release(BaseModel):

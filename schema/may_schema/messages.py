@@ -62,9 +62,25 @@ class Page(BaseModel):
     """Whether there are further messages in the direction that was asked for."""
 
 
+class Hit(BaseModel):
+    id: int
+    role: Role
+    ts: AwareDatetime
+    excerpt: str
+
+
+class Hits(BaseModel):
+    hits: list[Hit]
+    before: int | None
+    """Where to go on, if there are older messages that were not searched."""
+
+
 class Thread(BaseModel):
     name: str
     last_message_id: int
+    last_at: AwareDatetime
+    mail: MailHeading | None
+    """Of its first mail."""
 
 
 class Threads(BaseModel):

@@ -37,6 +37,8 @@ class Card(BaseModel):
     cap_usd: float
     files: list[File]
     is_queued: bool
+    is_closed: bool = False
+    can_take_back: bool = False
 
 
 class ShownCard(Card):
@@ -63,7 +65,9 @@ class Steering(Form):
 
 
 class Order(BaseModel):
-    verb: Literal["create", "offer", "go", "steer", "stop", "answer", "dismiss", "accept", "more"]
+    verb: Literal[
+        "create", "offer", "go", "steer", "stop", "answer", "dismiss", "accept", "more", "take_back"
+    ]
     mission: MissionId | None = None
     """For a stop, None means all."""
     text: OrderText = ""

@@ -38,6 +38,8 @@ class Preferences(BaseModel):
     trip: Trip | None = None
     morning_time: time = time(7, 30)
     morning_days: list[times.Weekday] = list(times.WEEKDAYS)
+    paused: bool = False
+    """No missions, routines or chasers, and no action without a tap."""
 
 
 class ShownPreferences(Preferences):
@@ -91,6 +93,7 @@ class PreferencesChange(Form):
     trip_until: times.Moment | None = None
     morning_time: times.TimeOfDay | None = None
     morning_days: Annotated[list[times.Weekday], BeforeValidator(_weekdays)] | None = None
+    paused: bool | None = None
 
     @model_validator(mode="after")
     def _everything_ends(self) -> Self:

@@ -110,5 +110,12 @@ class Spell(BaseModel):
     readings: int
 
 
+class Strips(BaseModel):
+    days: list[date]
+    """The last 30, the oldest first."""
+    checks: dict[int, list[Health]]
+    """Each day's worst reading, or "unknown" if it had none."""
+
+
 class History(BaseModel):
     history: list[Spell]

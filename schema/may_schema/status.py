@@ -29,6 +29,7 @@ class Presence(BaseModel):
 class OpenJob(BaseModel):
     id: int
     kind: JobKind
+    thread: str
     status: JobStatus
     waiting_for: WaitReason | None
 
@@ -73,6 +74,7 @@ class Status(BaseModel):
     runner: Presence
     queue: Queue
     trouble: str | None
+    paused: bool
     jobs: list[OpenJob]
     receipts: dict[int, Receipt]
     """Every message that has no final answer yet."""

@@ -106,12 +106,14 @@ def test_a_chaser_goes_only_into_silence(host, owner, runner, meanwhile):
             {} if meanwhile == "a reply" else {"Auto_Submitted": "auto-replied"}
         )
         host.deliver(mail.write(sender="ann@customer.example", **headers), "ann@customer.example", mail.MAY)
-        runner.read_mail()
     if meanwhile == "got it":
         owner.tap(owner.asks()[0], "yes")
     host.pass_time(2 * 86_400)
     assert carry_out_all(runner) == []
     host.pass_time(86_400)
+    if meanwhile in ("a reply", "an out-of-office"):  # The computer has been off, and reads it only now.
+        assert carry_out_all(runner) == []
+        runner.read_mail()
     is_silent = meanwhile in ("silence", "an out-of-office")
     assert carry_out_all(runner) == ["chaser"] * is_silent and len(owner.asks()) == is_silent
 

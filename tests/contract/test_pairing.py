@@ -83,7 +83,7 @@ def routes(host):
 def test_every_route_but_two_refuses_a_missing_or_wrong_token(host):
     for client in (host.anonymous, host.client("wrong")):
         unguarded = {path for method, path in routes(host) if client.request(method, path).status_code != 401}
-        assert unguarded == {"/api/pair", "/api/health"}
+        assert unguarded == {"/api/pair", "/api/health", "/api/recover"}
 
 
 def test_a_device_cannot_act_as_the_runner(host, owner):

@@ -165,6 +165,8 @@ def test_a_changed_script_needs_a_tap_and_a_merge_by_hand_is_noticed(may, live_s
 
     git(live_site.folder, "merge", "--squash", "may/MISSION-001")
     git(live_site.folder, "commit", "-m", "Squashed")
+    assert "not pushed" in may.json("mission", "list")[0]["state"]
+    git(live_site.folder, "push", "origin", "main")
     assert may.json("mission", "list")[0]["state"] == "You merged it by hand."
     wait_for(lambda: owner.asks() == [])
 
@@ -191,3 +193,29 @@ def test_only_what_was_shown_starts_or_ships(may, live_site, model, owner):
     assert live_site.shipped() == "7" and "git merge" in model.calls[-1].prompt
     owner.tap(again, "yes")
     wait_for(lambda: live_site.shipped() == "42")
+
+
+def test_stopping_is_final_and_a_failed_shipment_can_still_be_taken_back(may, live_site, model, owner, web):
+    live_site.configure(policy="ship")
+    may.configure(missions={"live_seconds": 1}, tiers={"command": "auto"})
+    write_spec(may, "DROPPED")
+    may.ok("mission", "stop", "DROPPED")
+    assert "never had your Go" in may.refusal("mission", "steer", "DROPPED", "Do it anyway")
+
+    write_spec(may, criteria=[CHECK, {"text": "It is live", "url": f"{web.url}/missing"}])
+    model.mission = steps(SOLVE, DONE)
+    assert run(may)["status"] == "failed" and live_site.shipped() == "42"
+    may.ok("mission", "stop", "MISSION-001")
+
+    write_spec(may, "STOPPED")
+    marker = may.user_folder / "ran"
+    model.mission = steps(use("propose_action", kind="command", command=f"touch {marker}"), hang())
+    may.ok("mission", "go", "STOPPED")
+    may.start()
+    wait_for(lambda: worked_on(model.calls[-1]) == "STOPPED" and model.calls[-1].turn)
+    owner.post("missions/STOPPED/stop")
+    card(owner, "STOPPED", status="cancelled")
+    assert card(owner)["can_take_back"]
+    owner.post("missions/MISSION-001/undo")
+    notice(owner, "is taken back")
+    assert live_site.shipped() == "0" and not marker.exists()

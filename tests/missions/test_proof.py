@@ -1,12 +1,13 @@
 """`mission run` with no edge: the real CLI, the real sandbox and real git."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from PIL import Image
 
 from rig.missions import CHECK, SOLVE, Site, commit, git, run, write_spec
-from rig.model import in_turn, say, steps, use
+from rig.model import fail, in_turn, say, steps, use
 from rig.support import installers_environment, wait_for
 
 pytestmark = pytest.mark.slow
@@ -260,3 +261,37 @@ def test_the_pinned_sandbox_installs_itself_and_screenshots_work_alone(alone, mo
     (alone.user_folder / "page.html").write_text("<meta name=viewport content='width=device-width'>Hello")
     alone.ok("screenshot", "page.html", "shot.png", "--mobile")
     assert Image.open(alone.user_folder / "shot.png").size == (390, 844)
+
+
+def test_nothing_is_complete_or_shipped_on_checks_that_show_no_work(alone, site, model, web):
+    site.configure(policy="ship")
+    site.push({"Makefile": "test:\n\tsh check.sh\n"})
+    write_spec(alone, "IDLE", criteria=[{"text": "It is there", "file": "total.txt"}])
+    write_spec(alone, "HALF", criteria=[{"text": "It is live", "url": web.url}], max_turns=1)
+    write_spec(alone, "INDIRECT", criteria=[{"text": "Tests pass", "run": "make test"}], max_turns=2)
+    assert run(alone, "IDLE")["status"] == "review"
+    model.mission = steps(bash("echo true > check.sh"), DONE)
+    assert [run(alone, name)["status"] for name in ("HALF", "INDIRECT")] == ["review", "failed"]
+    assert site.shipped("check.sh") != "true"
+
+
+def test_a_note_that_no_run_gets_to_hear_does_not_keep_it_going(alone, site, model):
+    write_spec(alone, repos=[], criteria=[{"text": "Made", "file": "made"}])
+    alone.ok("mission", "steer", "1", "Be quick")
+    model.mission = steps(fail(400, "Sample refusal"))
+    assert "Sample refusal" in run(alone)["state"]
+
+
+def test_research_and_a_second_process_draw_on_the_same_dollars(alone, site, model):
+    alone.configure(budget={"daily_usd": 1.5, "chat_reserve_percent": 0})
+    costly = {"input_tokens": 50_000}
+    model.research = steps(say("Found.") | costly)
+    model.mission = lambda call: (
+        (use("Glob", pattern="*") if call.turn % 2 else use("research", question="?")) | costly
+    )
+    for name in ("ONE", "TWO"):
+        write_spec(alone, name, repos=[], criteria=[{"text": "Made", "file": "made"}], max_budget_usd=1)
+    with ThreadPoolExecutor() as pool:
+        costs = [each["cost_usd"] for each in pool.map(lambda name: run(alone, name), ("ONE", "TWO"))]
+    per_call = sum(costs) / len(model.calls)
+    assert max(costs) < 1 + 2 * per_call and sum(costs) < 1.5 + 4 * per_call

@@ -6,20 +6,26 @@ from rig import browser as browsing
 expect.set_options(timeout=20_000)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     with sync_playwright() as playwright:
         yield browsing.launch(playwright)
 
 
+@pytest.fixture(params=browsing.SIZES)
+def size(request):
+    return request.param
+
+
 @pytest.fixture
-def page(browser):
-    """A phone. A script error or a breach of the page's policy fails the test."""
-    context = browser.new_context(**browsing.PHONE)
+def page(browser, size, host):
+    """A script error, a breach of the page's policy or a request to another host fails the test."""
+    context = browser.new_context(**browsing.SIZES[size])
     opened = context.new_page()
     errors = []
     opened.on("pageerror", errors.append)
     opened.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))
+    opened.on("request", lambda sent: sent.url.startswith(host.url) or errors.append(sent.url))
     yield opened
     context.close()
     assert errors == []

@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from rig.browser import go_to
 from rig.callers import ok
 from rig.samples import mail_action, mission_posting
 from rig.support import wait_for
@@ -39,8 +40,7 @@ def test_a_mission_is_drafted_steered_and_sent_back(app, runner):
         ok(runner.post(job, "done"))
         return job["order"]
 
-    app.get_by_role("button", name="Menu").click()
-    app.get_by_role("link", name="Missions").click()
+    go_to(app, "Missions")
     app.get_by_text("Draft a mission").click()
     app.get_by_label("What to build").fill("A calculator")
     app.get_by_label("Commands that prove it").fill("npm test\n")
@@ -55,7 +55,7 @@ def test_a_mission_is_drafted_steered_and_sent_back(app, runner):
     assert order()["text"] == "In feet"
 
     ok(runner.client.post("/api/runner/missions", json=mission_posting("review")))
-    app.get_by_role("link", name="Back to the chat").click()
+    go_to(app, "Chat")
     card = app.locator("#messages .ask")
     expect(card.get_by_role("img", name="Passed")).to_be_visible()
     expect(card.get_by_role("button")).to_have_text(["Ship", "Ask for changes", "Reject"])

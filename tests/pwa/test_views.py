@@ -3,6 +3,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from rig.browser import button, go_to
 from rig.callers import ok
 from rig.internet import Page, Phone
 from rig.support import wait_for
@@ -10,15 +11,6 @@ from rig.support import wait_for
 pytestmark = [pytest.mark.slow, pytest.mark.on_both_hosts]
 # Chromium's own push service is out of reach, so this stands in for that one call.
 SUBSCRIBE = "PushManager.prototype.subscribe = async () => ({ toJSON: () => (%s) })"
-
-
-def go_to(app, name):
-    app.get_by_role("button", name="Menu").click()
-    app.get_by_role("link", name=name, exact=True).click()
-
-
-def button(app, name):
-    return app.get_by_role("button", name=name, exact=True)
 
 
 def test_notifications_are_turned_on_with_a_tap_and_registered_again_at_each_launch(
@@ -64,7 +56,7 @@ def test_the_service_worker_shows_every_push_even_an_unreadable_one(app, host):
           try { dispatchEvent(new NotificationEvent("notificationclick", { notification })); } catch {}
         }"""
     )
-    expect(app.locator("#title")).to_have_text("Health")
+    expect(app.locator("#title")).to_have_text("Status")
 
 
 def test_a_link_to_an_old_message_opens_it(app, host):
@@ -97,7 +89,7 @@ def test_reminders_are_added_paused_and_deleted(app, owner):
 
 def test_a_check_is_added_read_and_run_again(app, host):
     host.internet.pages["https://shop.example/"] = page = Page()
-    go_to(app, "Health")
+    go_to(app, "Status")
     expect(app.locator("#overall")).to_have_text("Not known")
     app.get_by_text("Add a check").click()
     app.get_by_label("Name", exact=True).fill("Shop")
@@ -107,6 +99,7 @@ def test_a_check_is_added_read_and_run_again(app, host):
     page.status = 503
     button(app, "Check now").click()
     expect(app.locator("#check-list")).to_contain_text("Red: HTTP 503")
+    expect(app.get_by_role("img", name="Last 30 days: 29 unknown, 1 red")).to_be_visible()
     button(app, "History").click()
     expect(app.locator("#check-list [data-health]")).to_have_text(["Shop", "red", "green"])
 
@@ -119,7 +112,7 @@ def test_needs_you_lists_snoozes_and_closes(app, owner):
     expect(app.locator("#needs-list")).to_contain_text("raise it")
     button(app, "Got it").click()
     expect(app.locator("#follow-ups .card")).to_have_count(0)
-    app.get_by_role("link", name="Back to the chat").click()
+    go_to(app, "Chat")
     expect(app.locator("#needs-you")).to_be_hidden()
 
 

@@ -7,6 +7,8 @@ PHONE = {
     "has_touch": True,
     "device_scale_factor": 2,
 }
+SIZES = {"phone": PHONE, "desktop": {"viewport": {"width": 1280, "height": 800}}}
+VIEWS = ("", "needs", "missions", "schedules", "health", "memory", "activity", "search", "settings")
 MAC_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
 
 
@@ -24,3 +26,19 @@ def pair(page, url, code):
 def send(page, text):
     page.get_by_label("Message", exact=True).fill(text)
     page.get_by_role("button", name="Send").click()
+
+
+def open_view(page, view):
+    page.locator("#chat").wait_for()
+    page.evaluate("view => { location.hash = view }", view)
+    page.locator(f"#{view or 'scroller'}").wait_for()
+
+
+def go_to(page, name):
+    if (menu := page.get_by_role("button", name="Menu")).is_visible():
+        menu.click()
+    page.get_by_role("navigation").get_by_role("link", name=name).click()
+
+
+def button(within, name):
+    return within.get_by_role("button", name=name, exact=True)

@@ -28,3 +28,14 @@ def mission_posting(kind=None, key="key", **fields):
         "card": card,
         "questions": [question | {"ship": ship if kind == "review" else None}] if kind else [],
     }
+
+
+def add_messages(host, count):
+    """From "Sample (1)" on, straight into the database."""
+    host.sql(
+        "INSERT OR IGNORE INTO threads VALUES ('chat', 0)",
+        f"""WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {count})
+        INSERT INTO messages (key, thread, role, kind, channel, sent_at, received_at, size, content)
+        SELECT 'sample:' || n, 'chat', 'may', 'reply', 'may', 1.7e12 + n * 6e5, 0, 20, 'Sample (' || n || ')'
+        FROM numbers""",
+    )

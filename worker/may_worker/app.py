@@ -6,6 +6,7 @@ from may_schema import VERSION
 from may_worker import (
     changes,
     claims,
+    copies,
     devices,
     events,
     files,
@@ -13,9 +14,12 @@ from may_worker import (
     messages,
     morning,
     preferences,
+    recovery,
     results,
+    search,
     sockets,
     status,
+    work_in_hand,
 )
 from may_worker.actions import attempts, consent
 from may_worker.asks import answering
@@ -31,6 +35,7 @@ from may_worker.transfer import exporting, importing, trimming
 
 _FEATURES = (
     *(devices, inbox, messages, files, events, status, sockets),
+    *(search, work_in_hand, recovery, copies),
     *(claims, results, changes, morning),
     *(asks, answering, preferences, schedules, checks, report, subscriptions),
     *(board, consent, attempts),

@@ -46,6 +46,17 @@ WHERE EXISTS (SELECT 1 FROM runner WHERE boot = :boot) AND id = (
   WHERE status IN ('queued', 'running')
     AND iif(status = 'queued', not_before, lease_until) <= :now
     AND kind IN (SELECT value FROM json_each(:wants))
+    AND NOT (
+      (kind = 'mission' OR (SELECT chases FROM actions WHERE id = job.action_id) IS NOT NULL)
+      AND EXISTS (SELECT 1 FROM settings WHERE name = 'preferences' AND json_extract(value, '$.paused'))
+    )
+    -- A card's actions go in its order. A chaser waits for unread mail, which may be the reply.
+    AND (kind != 'action' OR NOT EXISTS (
+      SELECT 1 FROM actions own, jobs other LEFT JOIN actions earlier ON earlier.id = other.action_id
+      WHERE own.id = job.action_id AND other.status IN ('queued', 'running') AND (
+        (earlier.ask_key = own.ask_key AND other.id < job.id) OR (own.chases IS NOT NULL AND other.kind = 'outside_mail')
+      )
+    ))
     AND (kind != 'mission' OR status = 'running' OR mission IN (SELECT value FROM json_each(:missions)))
     AND NOT EXISTS (
       SELECT 1 FROM jobs other

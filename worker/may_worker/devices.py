@@ -8,7 +8,7 @@ from fastapi import Request, Response
 from may_schema.devices import Device, Devices, Paired, PairingCode, PairRequest
 from may_schema.fields import RowId
 from may_worker import events
-from may_worker.edge import to_datetime
+from may_worker.edge import DEVICES, Edge, to_datetime
 from may_worker.errors import Refusal
 from may_worker.gate import COOKIE, RUNNER_ONLY, Caller, TheCaller, TheEdge, api_router, digest
 from may_worker.sql import Queries
@@ -25,13 +25,23 @@ _queries = Queries(__file__)
 
 @router.post("/pair/code", dependencies=RUNNER_ONLY)
 async def issue_code(edge: TheEdge) -> PairingCode:
+    return await new_code(edge, _CODE_MINUTES)
+
+
+@router.post("/devices/code")
+async def issue_code_to_a_device(edge: TheEdge, caller: TheCaller) -> PairingCode:
+    await edge.batch(events.record(edge, caller.name, "device.invited"))
+    return await new_code(edge, _CODE_MINUTES)
+
+
+async def new_code(edge: Edge, minutes: int) -> PairingCode:
     code = "".join(secrets.choice(_ALPHABET) for _ in range(8))
     await edge.batch(
         _queries("drop_dead_codes", now=edge.now, max_attempts=_MAX_ATTEMPTS),
         _queries("reset_attempts"),
-        _queries("add_code", code_hash=digest(code), expires_at=edge.now + _CODE_MINUTES * 60_000),
+        _queries("add_code", code_hash=digest(code), expires_at=edge.now + minutes * 60_000),
     )
-    return PairingCode(code=f"{code[:4]}-{code[4:]}", expires_in_minutes=_CODE_MINUTES)
+    return PairingCode(code=f"{code[:4]}-{code[4:]}", expires_in_minutes=minutes)
 
 
 @router.post("/pair", response_model_exclude_none=True)
@@ -56,6 +66,7 @@ async def pair(asked: PairRequest, edge: TheEdge, request: Request, response: Re
     await edge.batch(
         _queries("reset_attempts"), events.record(edge, Caller(device_id).name, "device.paired", asked.name)
     )
+    edge.ring(DEVICES)
     if asked.bearer:
         return Paired(device_id=device_id, token=token)
     _set_cookie(request, response, token)
@@ -74,17 +85,25 @@ def _set_cookie(request: Request, response: Response, token: str) -> None:
 
 
 @router.get("/devices")
-async def list_devices(edge: TheEdge) -> Devices:
+async def list_devices(edge: TheEdge, caller: TheCaller) -> Devices:
     rows = await edge.rows(_queries("list_devices"))
-    return Devices(devices=[Device(**row, paired_at=to_datetime(row["at"])) for row in rows])
+    return Devices(
+        devices=[
+            Device(**row, paired_at=to_datetime(row["at"]), is_this_one=row["id"] == caller.device_id)
+            for row in rows
+        ]
+    )
 
 
 @router.delete("/devices/{device_id}", status_code=204)
 async def revoke_device(device_id: RowId, edge: TheEdge, caller: TheCaller) -> None:
-    revoked, _ = await edge.batch(
-        _queries("revoke_device", id=device_id, now=edge.now), _queries("end_pushes", id=device_id)
+    revoked, *_ = await edge.batch(
+        _queries("revoke_device", id=device_id, now=edge.now),
+        _queries("end_pushes", id=device_id),
+        _queries("drop_codes"),
     )
     if not revoked:
         raise Refusal(404, "no_device", f"No paired device has id {device_id}. See `may-runner devices`.")
     edge.platform.sockets.close(Caller(device_id).name)
     await edge.batch(events.record(edge, caller.name, "device.revoked", revoked[0]["name"]))
+    edge.ring(DEVICES)

@@ -34,3 +34,7 @@ UPDATE devices SET revoked_at = :now WHERE id = :id AND revoked_at IS NULL RETUR
 
 -- name: end_pushes
 DELETE FROM push_subscriptions WHERE device_id = :id;
+
+-- name: drop_codes
+-- A revoked device may have made one.
+DELETE FROM pairing_codes;

@@ -17,9 +17,9 @@ router = api_router()
 _queries = Queries(__file__)
 
 
-def record(edge: Edge, actor: str, action: str, detail: str = "") -> Statement:
-    unset = dict.fromkeys(("key", "job_id", "cost_usd", "undo"))
-    return _queries("add_event", now=edge.now, actor=actor, action=action, detail=detail, **unset)
+def record(edge: Edge, actor: str, action: str, detail: str = "", undo: str | None = None) -> Statement:
+    unset = dict.fromkeys(("key", "job_id", "cost_usd"))
+    return _queries("add_event", now=edge.now, actor=actor, action=action, detail=detail, undo=undo, **unset)
 
 
 @router.post("/runner/events", dependencies=RUNNER_ONLY, status_code=204)

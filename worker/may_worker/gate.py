@@ -21,7 +21,7 @@ from may_worker.platform import Platform
 from may_worker.sql import Queries
 
 COOKIE = "may_device"
-_OPEN_PATHS = frozenset({"/api/pair", "/api/health"})
+_OPEN_PATHS = frozenset({"/api/pair", "/api/health", "/api/recover"})
 _MAX_JSON_BYTES = 2_000_000
 _queries = Queries(__file__)
 

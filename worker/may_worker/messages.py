@@ -11,7 +11,7 @@ from may_schema.fields import File, RowId
 from may_schema.messages import Kind, Message, Page, Receipt, Role, Thread, Threads
 from may_worker import markdown
 from may_worker.actions import showing
-from may_worker.edge import Edge, to_datetime
+from may_worker.edge import Edge, to_datetime, with_times
 from may_worker.errors import Refusal
 from may_worker.gate import TheEdge, api_router
 from may_worker.platform import Row, Statement
@@ -120,11 +120,12 @@ async def page(
     after: RowId | None = None,
     before: RowId = 2**53 - 1,
     limit: Annotated[int, Query(ge=1)] = 100,
+    thread: Annotated[str | None, Query(max_length=64)] = None,
 ) -> Page:
     """Oldest first: the messages that follow `after`, or without it the newest before `before`."""
     limit = min(limit, _MAX_PAGE_MESSAGES)
-    direction = "page_back" if after is None else "page_on"
-    rows = await edge.rows(_queries(direction, after=after, before=before, limit=limit + 1))
+    direction = ("page_back" if after is None else "page_on") + ("_in_thread" if thread else "")
+    rows = await edge.rows(_queries(direction, after=after, before=before, thread=thread, limit=limit + 1))
     ids, size = [], 0
     for row in rows[:limit]:
         size += row["size"]
@@ -143,4 +144,5 @@ async def get_message(message_id: RowId, edge: TheEdge) -> Message:
 
 @router.get("/threads")
 async def list_threads(edge: TheEdge) -> Threads:
-    return Threads(threads=[Thread(**row) for row in await edge.rows(_queries("list_threads"))])
+    rows = [with_times(row, "last_at") for row in await edge.rows(_queries("list_threads"))]
+    return Threads(threads=[Thread(**row | {"mail": json.loads(row["mail"] or "null")}) for row in rows])

@@ -35,6 +35,18 @@ SELECT id, size FROM messages WHERE id > :after AND id < :before ORDER BY id LIM
 -- name: page_back
 SELECT id, size FROM messages WHERE id < :before ORDER BY id DESC LIMIT :limit;
 
+-- name: page_on_in_thread
+SELECT id, size FROM messages WHERE thread = :thread AND id > :after AND id < :before ORDER BY id LIMIT :limit;
+
+-- name: page_back_in_thread
+SELECT id, size FROM messages WHERE thread = :thread AND id < :before ORDER BY id DESC LIMIT :limit;
+
 -- name: list_threads
-SELECT name, (SELECT max(id) FROM messages WHERE thread = name) AS last_message_id
-FROM threads WHERE last_message_id IS NOT NULL ORDER BY last_message_id DESC LIMIT 200;
+SELECT name, last_message_id, (SELECT sent_at FROM messages WHERE id = last_message_id) AS last_at, (
+  SELECT json_object('sender', sender, 'subject', subject) FROM mails
+  WHERE id = (SELECT mail_id FROM messages WHERE messages.thread = name ORDER BY id LIMIT 1)
+) AS mail
+FROM (
+  SELECT name, (SELECT max(id) FROM messages WHERE thread = name) AS last_message_id
+  FROM threads WHERE last_message_id IS NOT NULL ORDER BY last_message_id DESC LIMIT 200
+) ORDER BY last_message_id DESC;

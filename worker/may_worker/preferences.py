@@ -7,11 +7,13 @@ from may_schema import times
 from may_schema.changes import Changed
 from may_schema.preferences import HomeSettings, Preferences, PreferencesChange, ShownPreferences, Span, Trip
 from may_worker import alarm, plans, settings
+from may_worker.actions import states
 from may_worker.edge import DEVICES, Edge, to_datetime, to_ms
 from may_worker.errors import Refusal
 from may_worker.gate import RUNNER_ONLY, TheCaller, TheEdge, api_router
 from may_worker.local_time import LocalTime, covers
 from may_worker.mail import address
+from may_worker.missions import board
 from may_worker.plans import Plan
 from may_worker.platform import Statement
 from may_worker.push import holding
@@ -62,16 +64,17 @@ async def plan_change(edge: Edge, asked: PreferencesChange) -> Plan:
     in_place = "".join(_displaced(name, old, new, edge.now) for name in ("away", "trip") if name in fields)
     described = _describe(new.preferences, new.local, edge.now)
     words = dict.fromkeys(described[name.partition("_")[0]] for name in fields)
+    pausing = [states.hold_all(), board.hand_back_running()] if asked.paused else []
     patch = new.preferences.model_dump_json(include=set(fields))
     return Plan(
         "Set",
         f"this: {'; '.join(words)}.{in_place}",
-        [settings.merge("preferences", patch), *await _retime(edge, old, new)],
+        [settings.merge("preferences", patch), *pausing, *await _retime(edge, old, new)],
     )
 
 
 def _changed_fields(asked: PreferencesChange, old: Settings, now: int) -> dict[str, object]:
-    fields: dict[str, object] = asked.model_dump(include={"morning_time"}, exclude_none=True)
+    fields: dict[str, object] = asked.model_dump(include={"morning_time", "paused"}, exclude_none=True)
     local = old.local
     if asked.morning_days is not None:
         fields["morning_days"] = [day for day in times.WEEKDAYS if day in asked.morning_days]
@@ -129,6 +132,7 @@ def _describe(preferences: Preferences, local: LocalTime, now: int) -> dict[str,
         "morning": f"morning brief at {preferences.morning_time:%H:%M} {days}"
         if preferences.morning_days
         else "no morning brief",
+        "paused": "autonomous work is paused" if preferences.paused else "autonomous work is on",
     }
 
 

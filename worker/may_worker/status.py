@@ -98,4 +98,5 @@ def describe(status: Status, now: int) -> str:
         (status.needs_you, "item", "waiting for you in the app"),
     )
     lines = [f"- {counted(count, noun)} {state}" for count, noun, state in counts if count]
+    lines += ["- Autonomous work is paused"] * status.paused
     return f"{describe_runner(status, now)}\n\n" + ("\n".join(lines) or "Nothing is waiting.")

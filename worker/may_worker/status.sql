@@ -3,7 +3,7 @@ SELECT * FROM runner;
 
 -- name: open_jobs
 -- A job whose lease ran out is as good as queued.
-SELECT id, kind, iif(status = 'running' AND lease_until <= :now, 'queued', status) AS status, waiting_for
+SELECT id, kind, thread, iif(status = 'running' AND lease_until <= :now, 'queued', status) AS status, waiting_for
 FROM jobs WHERE jobs.status IN ('queued', 'running', 'parked') ORDER BY id;
 
 -- name: open_messages
@@ -22,7 +22,8 @@ SELECT name, error, reached_at FROM push_subscriptions JOIN devices ON devices.i
 
 -- name: times
 SELECT (SELECT CAST(value AS INTEGER) FROM settings WHERE name = 'cron_at') AS cron_at,
-  (SELECT CAST(value AS INTEGER) FROM settings WHERE name = 'configured_at') AS configured_at;
+  (SELECT CAST(value AS INTEGER) FROM settings WHERE name = 'configured_at') AS configured_at,
+  coalesce((SELECT json_extract(value, '$.paused') FROM settings WHERE name = 'preferences'), 0) AS paused;
 
 -- name: mail_proof
 SELECT value FROM settings WHERE name = 'mail_proof';

@@ -1,6 +1,8 @@
 // Shows notifications, and keeps a copy of the app's files so that it opens with no connection.
 const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
 const CACHE = "may-app";
+const PATIENCE_MS = 3000;
+let isOutOfReach = false;
 
 worker.addEventListener("install", () => worker.skipWaiting());
 worker.addEventListener("activate", (event) => event.waitUntil(worker.clients.claim()));
@@ -31,7 +33,7 @@ async function notify(data) {
   const fallback = { title: "May", body: "Open the app to see what is new.", navigate: "/", tag: "" };
   const payload = await new Response(data?.text()).json().catch(() => null);
   const { title, body, navigate, tag } = { ...fallback, ...payload?.notification };
-  await worker.registration.showNotification(title, { body, tag, data: navigate, icon: "/icon.svg" });
+  await worker.registration.showNotification(title, { body, tag, data: navigate, icon: "/icon-192.png" });
   if (payload) await worker.navigator.setAppBadge?.(payload.app_badge).catch(() => {});
 }
 
@@ -43,14 +45,22 @@ async function openApp(address) {
   return open.focus();
 }
 
+/** @returns {Promise<never>} */
+const timeout = () => new Promise((_, reject) => setTimeout(reject, PATIENCE_MS));
+
 /** @param {Request} request */
 async function freshOrKept(request) {
   const cache = await caches.open(CACHE);
+  const kept = await cache.match(request, { ignoreSearch: true });
+  // One bar of signal can hang for minutes. Once the page itself has timed out, its files do not wait too.
+  if (request.mode === "navigate") isOutOfReach = false;
+  if (kept && isOutOfReach) return kept;
   try {
-    const response = await fetch(request);
+    const response = await (kept ? Promise.race([fetch(request), timeout()]) : fetch(request));
     if (response.ok) await cache.put(request, response.clone());
-    return response;
+    return response.status >= 500 && kept ? kept : response;
   } catch {
-    return (await cache.match(request, { ignoreSearch: true })) ?? Response.error();
+    isOutOfReach = true;
+    return kept ?? Response.error();
   }
 }

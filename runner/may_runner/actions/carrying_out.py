@@ -28,7 +28,9 @@ async def act(services: Services, job: Job) -> Acted:
             text="I was interrupted, or restored from a backup, before I could note the outcome.",
         )
     try:
-        return Acted(ending="done", text=fit(await _do(services, job, begun.action)))
+        return Acted(
+            ending="done", text=fit(await _do(services, job, begun.action)), undo=_undo(job, begun.action)
+        )
     except shipping.Outdated as error:
         return Acted(ending="dropped", text=fit(str(error)))
     except MayError as error:
@@ -36,6 +38,12 @@ async def act(services: Services, job: Job) -> Acted:
     except Exception as error:
         _log.warning("Job %s: %r", job.id, error, exc_info=not isinstance(error, mail.OutcomeUnknown))
         return Acted(ending="unknown", text=fit(str(error) or repr(error)))
+
+
+def _undo(job: Job, action: Action) -> str | None:
+    if isinstance(action.effect, Ship):
+        return f"missions/{action.effect.mission}"
+    return f"/undo {job.key[:8]}" if isinstance(action.effect, Rule) else None
 
 
 async def _do(services: Services, job: Job, action: Action) -> str:
@@ -63,7 +71,9 @@ async def _do(services: Services, job: Job, action: Action) -> str:
                 raise shipping.Outdated(
                     f"The deploy command of {repo.name} has changed since you saw it. Ask me again."
                 )
-            return f"Deployed {repo.name}. {await shipping.deploy(home, repo, effect.commit, effect.command)}"
+            async with repo.alone(home):
+                said = await shipping.deploy(home, repo, effect.commit, effect.command)
+            return f"Deployed {repo.name}. {said}"
         case Command():
             if not Path(effect.folder).is_dir():
                 raise MayError(f"It was not run, since the folder {effect.folder} is gone.")

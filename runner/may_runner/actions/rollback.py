@@ -47,10 +47,9 @@ def local_steps(home: Home) -> list[Step]:
     ]
     for mission in every(home):
         with contextlib.suppress(MayError):
-            report = mission.record.report
-            if report and (shipment := report.shipment) and not (shipment.by_hand or shipment.is_undone):
+            if shipment := mission.record.last_shipment:
                 repo = repos.find(home, mission.spec.scope.repos[0])
-                how = f"push a reverting commit to {report.branch}"
+                how = f"push a reverting commit to {repo.branch}"
                 how += f", then run `{repo.settings.deploy}`" if repo.settings.deploy else ""
                 reverse = functools.partial(shipping.take_back, mission)
                 steps.append(

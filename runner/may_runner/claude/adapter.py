@@ -85,7 +85,9 @@ class Claude:
         client = sdk.ClaudeSDKClient(sdk_options(run, launch))
         ending = "stopped"
         try:
-            answer = await _converse(client, run, transcript, resume)
+            answer = await _converse(
+                client, run, transcript, resume, lambda: self._ledger.is_crowded_out(run_id, run)
+            )
             ending = "answered"
             return answer
         except Exception as error:
@@ -138,13 +140,23 @@ def _session(run: Run) -> tuple[str | None, bool]:
     return run.session_file.read_text("utf-8"), existed
 
 
-async def _converse(client: sdk.ClaudeSDKClient, run: Run, transcript: Transcript, resume: bool) -> str:
+async def _converse(
+    client: sdk.ClaudeSDKClient,
+    run: Run,
+    transcript: Transcript,
+    resume: bool,
+    is_crowded_out: Callable[[], bool],
+) -> str:
     try:
         async with asyncio.timeout(run.profile.timeout_seconds):
             await client.connect()
             await client.query(_with_images(run) if run.images else run.prompt)
             async for message in client.receive_response():
                 transcript.follow(message)
+                if _ends_in_a_tool_call(message) and is_crowded_out():
+                    raise AllowanceSpent  # It resumes with what is really left.
+    except AllowanceSpent:
+        raise
     except TimeoutError:
         transcript.raise_if_unavailable()
         setting = f"`timeout_seconds` under `[{run.purpose}]` in may.toml"
@@ -156,6 +168,13 @@ async def _converse(client: sdk.ClaudeSDKClient, run: Run, transcript: Transcrip
             raise _SessionGone from None
         raise RunFailed(f"the Claude CLI stopped unexpectedly: {quoted(error)}") from error
     return transcript.answer()
+
+
+def _ends_in_a_tool_call(message: sdk.Message) -> bool:
+    return (
+        isinstance(message, sdk.StreamEvent)
+        and message.event.get("delta", {}).get("stop_reason") == "tool_use"
+    )
 
 
 async def _with_images(run: Run) -> AsyncIterator[dict[str, Any]]:

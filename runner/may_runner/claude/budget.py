@@ -2,71 +2,63 @@
 
 import asyncio
 import contextlib
+import sqlite3
 from collections.abc import AsyncIterator, Iterator
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from may_runner.claude.ledger import Ledger
 from may_runner.claude.run import CapReached, Run, Unavailable
 from may_runner.home import Home
 from may_schema.events import NewEvent
 from may_schema.jobs import Job
+from may_schema.summaries import Cap
 
 NOTHING_USD = 1e-6
 _WARN_AT_PERCENT = (95, 85, 70)
 _LONG_WORK = ("execution", "mission")
 
 
-@dataclass(frozen=True)
-class Cap:
-    period: str
-    setting: str
-    cap_usd: float
-    spent_usd: float
-    lifts_at: datetime
-
-    def __str__(self) -> str:
-        return f"${self.spent_usd:.2f} of ${self.cap_usd:.2f} spent {self.period}"
-
-
-def _must_leave(job: Job, holder: Job) -> bool:
+def _must_leave(job: Job, holder: sqlite3.Row) -> bool:
     """Research draws on what its own job holds, and quick jobs never wait for long work to end."""
-    return holder.key != job.key and (job.kind in _LONG_WORK or holder.kind not in _LONG_WORK)
+    return holder["job_key"] != job.key and (job.kind in _LONG_WORK or holder["kind"] not in _LONG_WORK)
 
 
 class Budget:
     def __init__(self, home: Home, ledger: Ledger) -> None:
         self._home = home
         self._ledger = ledger
-        self._promised: list[tuple[Job, float]] = []
 
     @contextlib.asynccontextmanager
     async def allowance(self, run: Run) -> AsyncIterator[float]:
         """Held for the length of the run, so that runs side by side cannot each spend the same dollar."""
         while True:
-            for_run, for_all = self.left(run)
-            for_all -= sum(usd for holder, usd in self._promised if _must_leave(run.job, holder))
-            if for_all > NOTHING_USD:
-                break
+            with self._ledger.promises() as promises:
+                for_run, for_all = self.left(run)
+                for_all -= sum(each["usd"] for each in promises if _must_leave(run.job, each))
+                if for_all > NOTHING_USD:
+                    promise = self._ledger.promise(run, usd := min(for_run, for_all))
+                    break
             await asyncio.sleep(1)
-        promise = (run.job, min(for_run, for_all))
-        self._promised.append(promise)
         try:
-            yield promise[1]
+            yield usd
         finally:
-            self._promised.remove(promise)
+            self._ledger.release(promise)
 
     def caps(self) -> Iterator[Cap]:
         budget, ledger = self._home.settings.budget, self._ledger
         month = ledger.midnight(0).replace(day=1)
         next_month = (month + timedelta(32)).replace(day=1)
-        yield Cap("this month", "monthly_usd", budget.monthly_usd, ledger.spent_since(month), next_month)
-        yield Cap("today", "daily_usd", budget.daily_usd, ledger.spent_today(), ledger.midnight(1))
+        periods = [
+            ("this month", "monthly_usd", month, next_month),
+            ("today", "daily_usd", ledger.midnight(0), ledger.midnight(1)),
+        ]
         if budget.window_usd:
-            length = timedelta(hours=budget.window_hours)
-            start, period = self._home.now() - length, f"in the last {budget.window_hours:g} hours"
-            lifts_at = ledger.first_since(start) + length
-            yield Cap(period, "window_usd", budget.window_usd, ledger.spent_since(start), lifts_at)
+            start = self._home.now() - (length := timedelta(hours=budget.window_hours))
+            period = f"in the last {budget.window_hours:g} hours"
+            periods.append((period, "window_usd", start, ledger.first_since(start) + length))
+        for period, setting, start, end in periods:
+            cap_usd, spent_usd = getattr(budget, setting), ledger.spent_since(start)
+            yield Cap(period=period, setting=setting, cap_usd=cap_usd, spent_usd=spent_usd, lifts_at=end)
 
     def left(self, run: Run) -> tuple[float, float]:
         """For this run, and for all. Raises if either is used up."""

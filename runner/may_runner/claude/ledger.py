@@ -1,8 +1,10 @@
 """What each run cost. A row is written as the run starts and kept current, so a killed run counts too."""
 
+import contextlib
 import os
 import sqlite3
 import time
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from may_runner.claude import processes
@@ -37,7 +39,15 @@ CREATE TABLE IF NOT EXISTS runs (
 CREATE INDEX IF NOT EXISTS runs_by_time ON runs (started_at);
 CREATE INDEX IF NOT EXISTS runs_by_job ON runs (job_key);
 CREATE INDEX IF NOT EXISTS runs_by_mission ON runs (mission);
+-- What runs that are under way may still spend.
+CREATE TABLE IF NOT EXISTS promises (
+  process TEXT NOT NULL, job_key TEXT NOT NULL, kind TEXT NOT NULL, usd REAL NOT NULL
+);
 """
+
+
+def _is_alive(process: str) -> bool:
+    return bool(process) and processes.identity(int(process.split(":")[0])) == process
 
 
 class Ledger:
@@ -87,11 +97,34 @@ class Ledger:
     def orphaned(self) -> list[str]:
         """Not those of a mission that is running in a terminal."""
         rows = self._database.execute("SELECT id, process FROM runs WHERE ending IS NULL").fetchall()
-        return [
-            row["id"]
-            for row in rows
-            if not row["process"] or processes.identity(int(row["process"].split(":")[0])) != row["process"]
-        ]
+        return [row["id"] for row in rows if not _is_alive(row["process"])]
+
+    @contextlib.contextmanager
+    def promises(self) -> Iterator[list[sqlite3.Row]]:
+        """Of every process that is alive. No other can promise anything until this ends."""
+        with self._database:
+            self._database.execute("BEGIN IMMEDIATE")
+            for (process,) in self._database.execute("SELECT DISTINCT process FROM promises").fetchall():
+                if not _is_alive(process):
+                    self._database.execute("DELETE FROM promises WHERE process = ?", [process])
+            yield self._database.execute("SELECT * FROM promises").fetchall()
+
+    def promise(self, run: Run, usd: float) -> int | None:
+        values = [self._process, run.job.key, run.job.kind, usd]
+        return self._database.execute("INSERT INTO promises VALUES (?, ?, ?, ?)", values).lastrowid
+
+    def release(self, promise: int | None) -> None:
+        self._database.execute("DELETE FROM promises WHERE rowid = ?", [promise])
+
+    def is_crowded_out(self, run_id: str, run: Run) -> bool:
+        """Whether research has spent since this run began, and with it the mission may be at its cap."""
+        later = "rowid > (SELECT rowid FROM runs WHERE id = ?)"
+        query = f"SELECT sum(cost_usd) FROM runs WHERE mission = ? AND {later}"
+        mission = run.charge.mission
+        return (
+            bool(mission and self._sum(query, mission, run_id))
+            and self.spent_on_mission(mission) >= run.charge.cap_usd
+        )
 
     def spent_on_mission(self, key: str) -> float:
         return self._sum("SELECT sum(cost_usd) FROM runs WHERE mission = ?", key)
@@ -104,12 +137,11 @@ class Ledger:
         return self.spent_since(self.midnight(0), purpose)
 
     def spent_since(self, start: datetime, purpose: Purpose | None = None) -> float:
-        """Leaves out this process's unfinished runs, whose whole allowance the budget holds."""
+        """By runs that have ended. The others hold promises."""
         query = (
-            "SELECT sum(cost_usd) FROM runs WHERE started_at >= ? AND purpose LIKE ?"
-            " AND (ending IS NOT NULL OR process != ?)"
+            "SELECT sum(cost_usd) FROM runs WHERE started_at >= ? AND purpose LIKE ? AND ending IS NOT NULL"
         )
-        return self._sum(query, start.timestamp(), purpose or "%", self._process)
+        return self._sum(query, start.timestamp(), purpose or "%")
 
     def first_since(self, start: datetime) -> datetime:
         query = "SELECT min(started_at) FROM runs WHERE started_at >= ? AND cost_usd > 0"

@@ -3,24 +3,10 @@
 from collections import defaultdict
 from datetime import datetime
 
-from pydantic import BaseModel
-
-from may_runner.claude.budget import Budget, Cap
+from may_runner.claude.budget import Budget
 from may_runner.claude.ledger import Ledger
 from may_runner.home import Home
-
-
-class Total(BaseModel):
-    cost_usd: float = 0
-    input_tokens: int = 0
-    output_tokens: int = 0
-    runs: int = 0
-
-
-class Spending(BaseModel):
-    caps: list[Cap]
-    by: dict[str, dict[str, Total]]
-    estimated_usd: float
+from may_schema.summaries import Spending, Total
 
 
 def report(home: Home, days: int) -> Spending:
@@ -37,4 +23,5 @@ def report(home: Home, days: int) -> Spending:
             total.output_tokens += row["output_tokens"]
             total.runs += 1
     estimated = sum(row["cost_usd"] for row in rows if row["session_usd"] is None)
-    return Spending(caps=list(Budget(home, ledger).caps()), by=by, estimated_usd=round(estimated, 6))
+    caps, now = list(Budget(home, ledger).caps()), home.now()
+    return Spending(caps=caps, by=by, estimated_usd=round(estimated, 6), today=now.date(), as_of=now)

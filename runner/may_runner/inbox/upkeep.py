@@ -3,15 +3,21 @@
 import asyncio
 import logging
 import time
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
+from pydantic import BaseModel
+
 from may_runner.briefs import giving
+from may_runner.claude import spending
+from may_runner.claude.ledger import Ledger
 from may_runner.disk import write_atomically
 from may_runner.errors import MayError
 from may_runner.gateway import hook_settings
+from may_runner.home import Home
 from may_runner.inbox.client import EdgeDown
-from may_runner.memory import cold_start
+from may_runner.memory import cold_start, listed
 from may_runner.memory.scribe import Scribe
 from may_runner.search import conversations
 from may_runner.watch.exchange import Exchange
@@ -24,6 +30,7 @@ from may_schema.summaries import Summary
 _TIDY_EVERY_SECONDS = 900
 _TIDY_AT_MOST_EVERY_SECONDS = 20
 _BRIEF_AHEAD_SECONDS = 900
+_DAYS_CHARTED = 30
 _log = logging.getLogger(__name__)
 
 
@@ -32,10 +39,12 @@ class Upkeep:
         self._services = services
         self._exchange = exchange
         self._home = services.home
+        self._ledger = Ledger(services.home)
         self._task: asyncio.Task[None] | None = None
         self._latest: PollAnswer | None = None
         self._tidied_at = 0.0
         self._tidied_for = -1
+        self._copied: dict[str, object] = {}
 
     def keep_up(self, answer: PollAnswer) -> None:
         self._latest = answer
@@ -50,7 +59,7 @@ class Upkeep:
     async def _run(self) -> None:
         while answer := self._latest:
             self._latest = None
-            for step in (self._copy_conversation, self._prepare_morning, self._tidy):
+            for step in (self._copy_conversation, self._prepare_morning, self._post_copies, self._tidy):
                 try:
                     await step(answer)
                 except EdgeDown:
@@ -75,6 +84,21 @@ class Upkeep:
             write_atomically(file, summary.model_dump_json())
             await self._exchange.keep_up(None)
 
+    async def _post_copies(self, answer: PollAnswer) -> None:
+        """For the app. When they change, and else often enough that their age stays honest."""
+        home, period = self._home, int(time.time() // _TIDY_EVERY_SECONDS)
+        copies: dict[str, tuple[object, Callable[[], BaseModel]]] = {
+            "memory": (_last_commit_time(home), lambda: listed.copy(home)),
+            "spending": (
+                (self._ledger.spent_today(), home.settings),
+                lambda: spending.report(home, _DAYS_CHARTED),
+            ),
+        }
+        for name, (version, make) in copies.items():
+            if self._copied.get(name) != (version, period):
+                await self._services.edge.tell(f"/api/runner/{name}", await asyncio.to_thread(make))
+                self._copied[name] = version, period
+
     async def _tidy(self, answer: PollAnswer) -> None:
         has_news = answer.newest_message_id != self._tidied_for
         if abs(time.time() - self._tidied_at) > (
@@ -86,3 +110,9 @@ class Upkeep:
             await asyncio.to_thread(cold_start.catch_up, self._home, push=True)
             await asyncio.to_thread(Scribe(self._home).list_missions)
             await giving.refresh_status(self._home, self._services.edge)
+
+
+def _last_commit_time(home: Home) -> int:
+    """Without starting git, since this is asked at every poll."""
+    log = home.brain / ".git/logs/HEAD"
+    return log.stat().st_mtime_ns if log.exists() else 0

@@ -12,6 +12,7 @@ from may_runner.errors import MayError
 from may_runner.home import Home
 from may_runner.inbox.client import EdgeClient, EdgeDown
 from may_runner.missions import cards, drafting, inspection, needs, queue, results, shipping
+from may_runner.missions.mission import Mission
 from may_runner.missions.queue import Entry, Queue
 from may_schema import limits
 from may_schema.actions import Proposed
@@ -29,7 +30,7 @@ async def tend(home: Home, *, thoroughly: bool) -> Queue:
         mission, record = entry.mission, entry.record
         try:
             if entry.status not in ("pending", "running") and not mission.is_busy:
-                await asyncio.to_thread(results.pick_up, mission)
+                await asyncio.to_thread(_catch_up, mission)
             if thoroughly and entry.status in ("complete", "review"):
                 await shipping.notice_merge_by_hand(mission)
             is_blocked = entry.status == "blocked" and record.obstacle
@@ -42,6 +43,15 @@ async def tend(home: Home, *, thoroughly: bool) -> Queue:
     with contextlib.suppress(MayError):
         await asyncio.to_thread(queue.write_tasks, home, current)
     return current
+
+
+def _catch_up(mission: Mission) -> None:
+    """One that has ended, here or elsewhere."""
+    results.pick_up(mission)
+    if mission.record.wants_more:
+        drafting.resume(mission)
+    elif mission.record.go and mission.status not in ("pending", "running"):
+        mission.update(go=False)  # Its status was set by hand, or the runner died between the two writes.
 
 
 class Board:
@@ -99,9 +109,7 @@ class Board:
             on_the_edge = (await self._edge.get("/api/missions", Cards)).missions
             self._posted = dict.fromkeys(card.id for card in on_the_edge)
             self._uploaded = {file.id for card in on_the_edge for file in card.files}
-        closed = [
-            name for name, each in current.entries.items() if each.status == "cancelled" or _is_settled(each)
-        ]
+        closed = [name for name, each in current.entries.items() if each.is_closed]
         hidden = sorted(closed, key=lambda name: (len(name), name))[:-_CLOSED_SHOWN]
         shown = {name: entry for name, entry in current.entries.items() if name not in hidden}
         for name, entry in shown.items():
@@ -138,7 +146,3 @@ class Board:
                 "/api/runner/actions", Proposed(key=key, actions=actions, untrusted=workspace.untrusted)
             )
             workspace.keep_actions([])
-
-
-def _is_settled(entry: Entry) -> bool:
-    return entry.status == "complete" and (not entry.record.report or entry.record.report.is_settled)

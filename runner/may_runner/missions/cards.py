@@ -37,6 +37,8 @@ def card(entry: Entry, ledger: Ledger) -> Card:
         cap_usd=entry.mission.cap_usd(spec, record),
         files=record.files if report else [],
         is_queued=entry.is_queued,
+        is_closed=entry.is_closed,
+        can_take_back=bool(record.last_shipment),
     )
 
 
@@ -52,7 +54,9 @@ def posting(entry: Entry, ledger: Ledger) -> Posting:
         )
         for each in record.blockers
     ]
-    if not (record.go or entry.mission.is_busy) and (main := _main_question(entry, shown)):
+    if not (record.go or record.wants_more or entry.mission.is_busy) and (
+        main := _main_question(entry, shown)
+    ):
         questions.append(main)
     return Posting(card=shown, questions=questions, news=record.news)
 

@@ -134,22 +134,22 @@ def launch(mission: Mission) -> list[Mission]:
         if child.status not in ("complete", "review"):
             child.update(untrusted=record.untrusted)
             launch(child)
-    if not record.go:
-        resume(mission)
+    resume(mission)
     return [*children, mission]
 
 
 def resume(mission: Mission, note: str = "", *, with_more: bool = False) -> None:
-    """`with_more` grants its budget and turns afresh, so it takes the owner's tap or command."""
-    spec, was_queued = mission.spec, mission.record.go
-    if not was_queued:
+    spec = mission.spec
+    add_note(mission, note, with_more=with_more)
+    if not (mission.record.go and mission.status in ("pending", "running")):
         mission.set_status("pending")
+    mission.update(spec=spec, go=True, has_had_go=True, is_offered=False, obstacle="", wants_more=False)
+
+
+def add_note(mission: Mission, note: str, *, with_more: bool = False) -> None:
+    """`with_more` grants its budget and turns afresh, so it takes the owner's tap."""
     with mission.changing() as record:
-        record.spec, record.go, record.is_offered, record.obstacle = spec, True, False, ""
         record.notes += [note] if note else []
         if with_more:
-            record.extra_usd, record.extra_turns = (
-                Ledger(mission.home).spent_on_mission(record.key),
-                record.turns,
-            )
-            record.was_told_to_hand_off = False
+            record.extra_usd = Ledger(mission.home).spent_on_mission(record.key)
+            record.extra_turns, record.was_told_to_hand_off = record.turns, False

@@ -37,6 +37,7 @@ async def carry_on(services: Services, mission: Mission, leased: Job | None = No
         )
     with mission.changing() as record:
         record.crashes += 1  # Taken back below, unless this process dies.
+        record.wants_more = False
     try:
         report = await _unless(
             lambda: not mission.record.go, _work(services, mission, mission.as_job(leased))
@@ -115,10 +116,10 @@ class _Loop:
             found = await inspection.inspect(self._services, mission, self._copies, self._job, self._charge)
             self._rounds.append(found)
             mission.update(proofs=found.proofs)
-            if mission.record.notes and not self._exhausted():
+            if self._worker.has_new_notes and not self._exhausted():
                 self._rounds.clear()
             elif not found.failing:
-                return await self._report(found, *_passed(found))
+                return await self._passed(found)
             elif blockers := [each for each in mission.record.blockers if not each.workaround]:
                 return await self._report(
                     found, "blocked", f"It waits for your answer to {len(blockers)} below."
@@ -176,6 +177,16 @@ class _Loop:
             mission.update(summary=clean(summary[:8000]))
         return summary is not None
 
+    async def _passed(self, found: Inspection) -> Report:
+        if doubt := _doubt(found, was_cut_short=bool(self._trouble or not self._mission.record.summary)):
+            return await self._report(found, "review", doubt)
+        if all(proof.passed for proof in found.proofs):
+            report = await self._report(found, "complete", "")
+        else:
+            report = await self._report(found, "review", "The live address is checked once it is shipped.")
+        report.is_proved = any(proof.passed for proof in found.proofs)
+        return report
+
     async def _report(self, found: Inspection, status: MissionStatus, reason: str) -> Report:
         copies, base, repo = self._copies, self._mission.record.base, self._copies.repo
         if repo and found.commit != base:
@@ -192,11 +203,13 @@ class _Loop:
         )
 
 
-def _passed(found: Inspection) -> tuple[MissionStatus, str]:
+def _doubt(found: Inspection, *, was_cut_short: bool) -> str:
+    """Why passing checks are not enough."""
+    shows_nothing = not any(proof.passed and not proof.passed_before for proof in found.proofs)
     if any(proof.how == "judged" for proof in found.proofs):
-        return "review", "Some criteria have no check, so they are yours to confirm."
+        return "Some criteria have no check, so they are yours to confirm."
     if found.findings.doubts:
-        return "review", "The checks pass, but it changed the tests that they run."
-    if any(proof.passed is None for proof in found.proofs):
-        return "review", "The live address is checked once it is shipped."
-    return "complete", ""
+        return "The checks pass, but it changed the tests that they run."
+    if shows_nothing and (was_cut_short or not found.findings.changed):
+        return f"It {'was cut short' if was_cut_short else 'changed nothing'}, and no check shows any work."
+    return ""

@@ -15,7 +15,11 @@ def obstacle(home: Home, spec: Spec) -> str:
         for name in spec.scope.repos:
             repos.find(home, name)
         for typed in spec.context_files:
-            context_file(home, spec, typed, home.work)
+            places = [repos.find(home, name).git.folder for name in spec.scope.repos] or [home.brain]
+            if not any(context_file(home, spec, typed, place).exists() for place in places):
+                raise MayError(
+                    f"context_files: There is no {typed}. Put it there, or take it out of the spec."
+                )
         sandboxed.ensure(home)
     except MayError as error:
         return str(error)

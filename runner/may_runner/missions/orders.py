@@ -50,40 +50,52 @@ async def _obey(mission: Mission, order: Order) -> None:
         case "stop":
             await stop(mission)
         case "steer" if is_draft:
-            with mission.changing() as record:
-                record.notes.append(f"The owner says: {order.text}")
+            drafting.add_note(mission, f"The owner says: {order.text}")
         case "steer" | "more":
             note = f"The owner says: {order.text}" if order.text else "The owner has asked you to carry on."
             await _resume(mission, note, with_more=order.verb == "more")
         case "answer" | "dismiss":
             await _answer(mission, order)
+        case "take_back":
+            mission.update(news={f"{record.key}:{record.base}:undone": await shipping.take_back(mission)})
         case "accept" if record.report and mission.status in ("complete", "review"):
             await asyncio.to_thread(shipping.settle, mission, record.report, "You accepted it.")
 
 
 async def _resume(mission: Mission, note: str, *, with_more: bool = False) -> None:
+    if not mission.record.has_had_go:
+        raise MayError(f"{mission.id} has never had your Go, so there is nothing to carry on.")
     if len(mission.spec.scope.repos) > 1:
         raise MayError(f"{mission.id} is done by its parts, like {mission.id}-1. Say it to one of those.")
-    await asyncio.to_thread(drafting.resume, mission, note, with_more=with_more)
+    if mission.is_busy:  # If it ends or ships before it has heard this, the board starts it again.
+        drafting.add_note(mission, note, with_more=with_more)
+        mission.update(wants_more=True)
+    else:
+        await asyncio.to_thread(drafting.resume, mission, note, with_more=with_more)
 
 
 async def _answer(mission: Mission, order: Order) -> None:
     with mission.changing() as record:
         titles = [each.title for each in record.blockers if each.key == order.about]
         record.blockers = [each for each in record.blockers if each.key != order.about]
-    if order.verb == "answer":
-        answer = order.text or "It is dealt with."
-        note = f"The owner has answered “{titles[0]}”: {answer}" if titles else order.text
-        await (_resume(mission, note) if titles else asyncio.to_thread(drafting.launch, mission))
-    elif mission.status == "blocked" and all(each.workaround for each in record.blockers):
-        await stop(mission)
+    if order.verb == "dismiss":
+        if mission.status == "blocked" and all(each.workaround for each in record.blockers):
+            await stop(mission)
+    elif titles:
+        await _resume(mission, f"The owner has answered “{titles[0]}”: {order.text or 'It is dealt with.'}")
+    elif spec_file.digest(mission.written_spec()) == spec_file.digest(mission.spec):
+        await _resume(mission, order.text and f"The owner says: {order.text}")
+    else:  # The remedy was to edit the spec, and that takes a new Go.
+        drafting.add_note(mission, order.text and f"The owner says: {order.text}")
+        await asyncio.to_thread(mission.set_status, "pending")
+        await drafting.offer(mission)
 
 
 async def stop(mission: Mission) -> None:
     """With its children. The work so far is kept."""
-    report = mission.record.report
-    if mission.status == "complete" and (not report or report.is_settled):
-        raise MayError(f"{mission.id} is finished, so there is nothing to stop.")
+    if mission.is_busy and not mission.record.go:
+        raise MayError(f"{mission.id} is being shipped, which can't stop half-way. Take it back afterwards.")
+    _refuse_if_finished(mission)
     for child in every(mission.home):
         with contextlib.suppress(MayError):
             if child.record.go and child.spec.parent == mission.id != child.id:
@@ -92,10 +104,16 @@ async def stop(mission: Mission) -> None:
     if mission.held_path.exists():
         return mission.held_path.unlink()
     deadline = time.monotonic() + _STOPPING_SECONDS
-    while mission.is_busy and time.monotonic() < deadline:
+    while mission.is_busy and mission.status != "cancelled" and time.monotonic() < deadline:
         await asyncio.sleep(0.1)
     if mission.status != "cancelled":
-        with mission.busy():
-            report = results.new_report(mission, "cancelled", "You stopped it.")
-            await asyncio.to_thread(results.conclude, mission, report)
+        _refuse_if_finished(mission)
+        report = results.new_report(mission, "cancelled", "You stopped it.")
+        await asyncio.to_thread(results.conclude, mission, report)
     return None
+
+
+def _refuse_if_finished(mission: Mission) -> None:
+    report = mission.record.report
+    if mission.status == "complete" and (not report or report.is_settled):
+        raise MayError(f"{mission.id} is finished, so there is nothing to stop.")

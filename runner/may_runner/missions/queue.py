@@ -45,6 +45,12 @@ class Entry:
         return self.status == "complete" and not (report and report.has_work_to_ship)
 
     @property
+    def is_closed(self) -> bool:
+        report = self.record.report
+        is_settled = not report or report.is_settled or self.is_only_a_parent
+        return self.status == "cancelled" or (self.status == "complete" and is_settled)
+
+    @property
     def state(self) -> str:
         if self.is_queued:
             return self.waits_for or self.record.progress or "It is in the queue."
@@ -112,7 +118,9 @@ def _waits_for(queue: Queue, entry: Entry) -> str:
 
 def _needed(queue: Queue, by_name: dict[str, Entry], entry: Entry) -> list[Entry]:
     named = [by_name[name.casefold()] for name in entry.spec.depends_on if name.casefold() in by_name]
-    return [*named, *(child for child in queue.children(entry.mission.id) if child.status != "cancelled")]
+    parents = [entry, *(each for each in named if each.is_only_a_parent)]
+    children = (child for parent in parents for child in queue.children(parent.mission.id))
+    return [*named, *(child for child in children if child.status != "cancelled")]
 
 
 def _is_in_a_circle(queue: Queue, by_name: dict[str, Entry], entry: Entry) -> bool:

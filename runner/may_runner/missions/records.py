@@ -27,7 +27,6 @@ class Shipment(BaseModel):
     after: str
     at: datetime
     by_hand: bool = False
-    is_undone: bool = False
 
 
 class Report(BaseModel):
@@ -49,6 +48,8 @@ class Report(BaseModel):
     commits: list[tuple[str, str]] = []
     shipment: Shipment | None = None
     deployed_to: list[str] = []
+    is_proved: bool = False
+    """As far as code can prove it before it is live."""
     is_settled: bool = False
     """Shipped or accepted, so that nothing more is asked of the owner."""
 
@@ -67,6 +68,9 @@ class Record(BaseModel):
     untrusted: bool = False
     is_offered: bool = False
     go: bool = False
+    has_had_go: bool = False
+    wants_more: bool = False
+    """The owner spoke while it was busy, and no run has begun since."""
     asked: int = 0
     """How often its question has been put anew."""
     passed_before: list[bool] | None = None
@@ -86,6 +90,13 @@ class Record(BaseModel):
     blockers: list[Blocker] = []
     report: Report | None = None
     """Whole. The brain's copy leaves out words that drew on outside text."""
+    shipments: list[Shipment] = []
+    """May's own, that have not been taken back."""
     files: list[File] = []
     news: dict[str, str] = {}
     orders_seen: list[str] = []
+
+    @property
+    def last_shipment(self) -> Shipment | None:
+        """That can be taken back."""
+        return self.shipments[-1] if self.shipments else None

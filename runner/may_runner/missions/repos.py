@@ -1,10 +1,13 @@
 """A repo that the owner has opted in. May adds refs to it; only shipping moves a branch of theirs."""
 
 import contextlib
+import hashlib
 import tempfile
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+
+import filelock
 
 from may_runner.errors import MayError
 from may_runner.home import Home
@@ -60,6 +63,14 @@ class OwnersRepo:
         raise MayError(
             f"{self.git.folder} has no branch {branch} with a commit on it. Make one, or set `branch`."
         )
+
+    @contextlib.asynccontextmanager
+    async def alone(self, home: Home) -> AsyncIterator[None]:
+        """Or an older, slower deploy could finish last."""
+        folder = home.runner_state / "repos"
+        folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+        async with filelock.AsyncFileLock(folder / hashlib.sha256(bytes(self.git.folder)).hexdigest()[:16]):
+            yield
 
     def take(self, source: Path, commit: str, mission_id: str) -> None:
         self.git("fetch", "--quiet", source, f"+{commit}:refs/may/{mission_id}", seconds=TRANSFER_SECONDS)

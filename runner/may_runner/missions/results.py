@@ -39,6 +39,9 @@ def new_report(mission: Mission, status: MissionStatus, reason: str = "", **foun
 def conclude(mission: Mission, report: Report) -> None:
     write(mission, report)
     mission.update(go=False, progress="", crashes=0)
+    if report.status == "cancelled":
+        mission.update(wants_more=False)
+        mission.workspace.keep_actions([])
     with contextlib.suppress(MayError):  # The result stands, whatever state the log is in.
         Scribe(mission.home).worked(
             texts.slug(mission.spec.agent), report.status, f"{mission.id}: {mission.spec.objective}"
@@ -87,5 +90,12 @@ def pick_up(mission: Mission) -> None:
         report = Report.model_validate_json(texts.read(path))
         if not known or report.completed > known.completed:
             found = {"base": report.base, "blockers": report.blockers, "proofs": report.criteria, "files": []}
-            mission.update(report=report, spec=mission.written_spec(), passed_before=None, go=False, **found)
+            mission.update(
+                report=report,
+                spec=mission.written_spec(),
+                passed_before=None,
+                go=False,
+                has_had_go=True,
+                **found,
+            )
             (mission.workspace.root / "desk-ready").unlink(missing_ok=True)

@@ -12,7 +12,8 @@ from may_runner.missions.repos import changed_files
 from may_schema.specs import Spec
 
 _TEST = re.compile(r"(^|[/_.-])((?i:tests?|specs?|snap))($|[/_.-])|[a-z0-9](Test|Spec)s?\.")
-_CHECKER = re.compile(r"(?i)check|verif|validate|accept|prove|proof")
+_CHECKER = re.compile(r"(?i)(^|[_.-])(checks?|verify|verification|acceptance|prove|proof)($|[_.-])")
+_ONLY_LOOKS = re.compile(r"\b(grep|cat|wc|test -\w)\b[^|;&\n]*")
 _HARNESS = re.compile(
     r"(^|/)(conftest\.py|pytest\.(ini|py)|unittest\.py|tox\.ini|sitecustomize\.py|\.mocharc\..*"
     r"|(jest|vitest|playwright)\.config\..*)$"
@@ -45,14 +46,15 @@ class Findings:
 
 def examine(history: Git, base: str, commit: str, spec: Spec, deploy: str) -> Findings:
     changed = changed_files(history, base, commit)
-    commands = " ".join(each.run for each in spec.acceptance_criteria if each.run)
-    named = [name for name in changed if _names(commands, name)]
+    commands = _commands(spec)
+    reached = commands + _recipes(history, base, commands)
+    named = [name for name in changed if _names(reached, name)]
     checks = [name for name in named if _is_a_check(name)]
     frozen = [name for name in checks if changed[name] != "A"]
     tests = [
         name
         for name, how in changed.items()
-        if (how != "A" and _TEST.search(name) and name not in frozen)
+        if (how != "A" and _is_a_check(name) and name not in frozen)
         or (_HARNESS.search(name) and (how != "A" or _had_tests(history, base)))
         or (how != "A" and _defines_a_check(history, base, commit, name, commands))
     ]
@@ -67,7 +69,7 @@ def examine(history: Git, base: str, commit: str, spec: Spec, deploy: str) -> Fi
             *_said("It wrote the check that it passes", [name for name in checks if name not in frozen]),
             *_said(
                 "It changed what a check runs",
-                [name for name in named if name not in checks and _runs(commands, name)],
+                [name for name in named if name not in checks and _runs(reached, name)],
             ),
             *_said("It left unfinished places", [line for line, _ in stand_ins]),
         ],
@@ -76,9 +78,20 @@ def examine(history: Git, base: str, commit: str, spec: Spec, deploy: str) -> Fi
 
 def scripts_of_checks(spec: Spec) -> list[str]:
     """While the checks run these are read-only, or one check's code could rewrite the next."""
-    commands = " ".join(each.run for each in spec.acceptance_criteria if each.run)
+    commands = _commands(spec)
     words = (word.removeprefix("./") for word in re.findall(r"[\w./-]+", commands))
     return [word for word in words if _is_a_check(word) and _runs(commands, word)]
+
+
+def _commands(spec: Spec) -> str:
+    return _ONLY_LOOKS.sub("", "\n".join(each.run for each in spec.acceptance_criteria if each.run))
+
+
+def _recipes(history: Git, base: str, commands: str) -> str:
+    """What `npm test` or `make check` may run in turn."""
+    files = {"package.json": r"\b(npm|pnpm|yarn)\b", "Makefile": r"\bmake\b"}
+    used = (name for name, program in files.items() if re.search(program, commands))
+    return "".join("\n" + history.maybe("cat-file", "blob", f"{base}:{name}") for name in used)
 
 
 def _is_a_check(name: str) -> bool:
@@ -90,7 +103,7 @@ def _names(command: str, name: str) -> bool:
 
 
 def _runs(command: str, name: str) -> bool:
-    return bool(re.search(rf"(^|\./|\b(sh|bash|node|python3?) ){re.escape(name)}", command))
+    return bool(re.search(rf"(^|\./|\b(sh|bash|node|python3?) ){re.escape(name)}", command, re.MULTILINE))
 
 
 def _had_tests(history: Git, base: str) -> bool:

@@ -17,6 +17,7 @@ from may_runner.missions.records import Report, Shipment
 from may_runner.missions.repos import OwnersRepo
 from may_schema.actions import Ship
 
+_UNPUSHED = "You merged it by hand, but have not pushed that yet."
 _LIVE_EVERY_SECONDS = (1, 2, 5, 10)
 
 
@@ -37,10 +38,7 @@ def proposal(mission: Mission, report: Report) -> Ship:
 
 async def ship_unasked(mission: Mission, report: Report) -> None:
     """Under a repo's `ship` policy, and only if code has proved all that can be proved before."""
-    is_proved = all(
-        proof.how == "url" or (proof.passed and proof.how != "judged") for proof in report.criteria
-    )
-    if not (report.has_work_to_ship and is_proved and report.status in ("complete", "review")):
+    if not (report.has_work_to_ship and report.is_proved) or mission.record.wants_more:
         return
     try:
         copies = Copies(mission, mission.spec.scope.repos[0])
@@ -57,7 +55,7 @@ async def ship_unasked(mission: Mission, report: Report) -> None:
             return
         said = await ship(mission, proposal(mission, report))
     except MayError as error:
-        said = f"It was not shipped. {error}"
+        said = str(error) if isinstance(error, Outdated) else f"Shipping did not finish. {error}"
     _tell(mission, report, said)
 
 
@@ -78,13 +76,14 @@ async def ship(mission: Mission, approved: Ship) -> str:
     if await asyncio.to_thread(lambda: copies.repo and copies.repo.branch) != approved.branch:
         raise Outdated(f"{approved.repo} no longer ships to {approved.branch}, so nothing was shipped.")
     try:
-        mission.update(progress="Shipping")
-        tip = await _merge_and_push(mission, copies, copies.repo, report)
-        said = f"{mission.id} is merged into {approved.branch} of {approved.repo}"
-        if approved.deploy:
-            mission.update(progress="Deploying")
-            await deploy(mission.home, copies.repo, tip, approved.deploy, unless_done=f"{said}, but")
-            said += " and deployed"
+        async with copies.repo.alone(mission.home):
+            mission.update(progress="Shipping")
+            tip = await _merge_and_push(mission, copies, copies.repo, report)
+            said = f"{mission.id} is merged into {approved.branch} of {approved.repo}"
+            if approved.deploy:
+                mission.update(progress="Deploying")
+                await deploy(mission.home, copies.repo, tip, approved.deploy, unless_done=f"{said}, but")
+                said += " and deployed"
         mission.update(progress="Waiting for it to be live")
         if failing := await _until_live(mission, report, mission.home.settings.missions.live_seconds):
             report.status, report.reason = "failed", f"It is shipped, but {failing}"
@@ -112,6 +111,7 @@ async def _merge_and_push(mission: Mission, copies: Copies, repo: OwnersRepo, re
         await asyncio.to_thread(repo.take, copies.history.folder, merged, f"{mission.id}.merged")
         await asyncio.to_thread(repo.advance_to, merged)
         report.shipment, tip = Shipment(before=tip, after=merged, at=datetime.now(UTC)), merged
+        mission.update(shipments=[*mission.record.shipments, report.shipment])
         await asyncio.to_thread(results.write, mission, report)
     mission.update(base=report.commit)
     return tip
@@ -175,18 +175,20 @@ async def notice_merge_by_hand(mission: Mission) -> None:
         return
     with contextlib.suppress(MayError):
         repo = repos.find(mission.home, mission.spec.scope.repos[0])
-        tips = await asyncio.to_thread(lambda: [repo.tip(), repo.ref(f"refs/heads/{report.branch}")])
-        merged = await asyncio.to_thread(
-            lambda: [tip for tip in tips if repo.contains(tip, report.base, report.commit)]
-        )
-        if not merged:
+        tip, own_tip = await asyncio.to_thread(repo.tip), repo.ref(f"refs/heads/{report.branch}")
+        is_shipped = await asyncio.to_thread(repo.contains, tip, report.base, report.commit)
+        if not (
+            is_shipped or (report.reason != _UNPUSHED and repo.contains(own_tip, report.base, report.commit))
+        ):
             return
         with mission.busy():
             if mission.record.report != report or mission.record.go:
                 return
-            report.shipment = Shipment(
-                before=report.base, after=merged[0], at=datetime.now(UTC), by_hand=True
-            )
+            if not is_shipped:
+                report.reason = _UNPUSHED
+                await asyncio.to_thread(results.write, mission, report)
+                return
+            report.shipment = Shipment(before=report.base, after=tip, at=datetime.now(UTC), by_hand=True)
             mission.update(base=report.commit)
             if failing := await _until_live(mission, report, 0):
                 report.status, report.reason = "review", f"You merged it by hand, but {failing}"
@@ -197,25 +199,31 @@ async def notice_merge_by_hand(mission: Mission) -> None:
 
 
 async def take_back(mission: Mission) -> str:
-    """With a new commit, so that later work stays."""
+    """Its latest shipment. With a new commit, so that later work stays."""
     with mission.busy():
-        report = mission.record.report
-        if not (report and (shipment := report.shipment)) or shipment.by_hand or shipment.is_undone:
+        if not (shipment := mission.record.last_shipment):
             raise MayError(f"{mission.id} has nothing of May's shipping to take back.")
         copies = Copies(mission, mission.spec.scope.repos[0])
         repo = repos.find(mission.home, mission.spec.scope.repos[0])
-        tip, message = copies.fetch(repo.tip(must_be_current=True)), f"Take back {mission.id}"
-        reversal = copies.history(
-            "commit-tree", f"{shipment.before}^{{tree}}", "-p", shipment.after, "-m", message
-        )
-        if not (merged := copies.merged(tip, reversal.strip(), message)):
-            raise MayError("Later work changed the same lines. Take that back first, or revert it by hand.")
-        repo.take(copies.history.folder, merged, f"{mission.id}.merged")
-        repo.advance_to(merged)
-        shipment.is_undone, report.status, report.reason = True, "cancelled", "You took it back."
-        results.write(mission, report)
-        mission.update(base="")
-        said = f"{mission.id} is taken back from {report.branch} of {repo.name}"
-        if repo.settings.deploy:
-            await deploy(mission.home, repo, merged, repo.settings.deploy, unless_done=f"{said}, but")
+        async with repo.alone(mission.home):
+            reverted = await asyncio.to_thread(_revert, mission, copies, repo, shipment)
+            said = f"{mission.id} is taken back from {repo.branch} of {repo.name}"
+            if repo.settings.deploy:
+                await deploy(mission.home, repo, reverted, repo.settings.deploy, unless_done=f"{said}, but")
         return f"{said}{', and that is deployed' if repo.settings.deploy else ''}."
+
+
+def _revert(mission: Mission, copies: Copies, repo: OwnersRepo, shipment: Shipment) -> str:
+    tip, message = copies.fetch(repo.tip(must_be_current=True)), f"Take back {mission.id}"
+    reversal = copies.history(
+        "commit-tree", f"{shipment.before}^{{tree}}", "-p", shipment.after, "-m", message
+    )
+    if not (merged := copies.merged(tip, reversal.strip(), message)):
+        raise MayError("Later work changed the same lines. Take that back first, or revert it by hand.")
+    repo.take(copies.history.folder, merged, f"{mission.id}.merged")
+    repo.advance_to(merged)
+    mission.update(base="", shipments=mission.record.shipments[:-1])
+    results.conclude(mission, results.new_report(mission, "cancelled", "You took it back.", blockers=[]))
+    mission.update(blockers=[])
+    shutil.rmtree(mission.workspace.desk, ignore_errors=True)
+    return merged

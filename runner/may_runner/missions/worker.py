@@ -106,6 +106,7 @@ class Worker:
     def _count_turn(self) -> None:
         with self._mission.changing() as record:
             record.turns += 1
+            record.wants_more &= record.notes != self._unheard
             record.notes = record.notes[len(self._unheard) :]
             record.was_told_to_hand_off |= self._is_handoff_unheard
         self._unheard = []

@@ -92,7 +92,8 @@ class Arranging:
 
     async def set_hours(self, changes: dict[str, str]) -> str:
         """Keys: quiet_hours ("22:00-07:00"), away_until, trip_timezone (these three take "off"), trip_until,
-        away_from, trip_from, morning_time, morning_days ("mon,fri"; "" for no morning brief)."""
+        away_from, trip_from, morning_time, morning_days ("mon,fri"; "" for no morning brief),
+        paused ("yes" halts missions and routines)."""
         days = changes.get("morning_days")
         listed = {} if days is None else {"morning_days": days.replace(",", " ").split()}
         return await self._change(PreferencesChange, **changes | listed)

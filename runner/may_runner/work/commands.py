@@ -1,11 +1,14 @@
-"""`/brief` and `/undo`, which code answers. They need the brain, so the edge cannot."""
+"""`/brief`, `/undo` and `/correct`, which code answers. They need the brain, so the edge cannot."""
 
+import asyncio
 import re
 from dataclasses import dataclass, field
 
 from may_runner.briefs import giving
 from may_runner.errors import MayError
+from may_runner.home import Home
 from may_runner.inbox.client import EdgeRefused
+from may_runner.memory import listed
 from may_runner.work.remembering import Remembering
 from may_runner.work.workspace import Services
 from may_schema.commands import typed_command
@@ -38,6 +41,28 @@ async def answer(services: Services, job: Job, remembering: Remembering) -> Answ
             except MayError as error:
                 said = str(error).replace("`", "")
             answered.texts.append(escaped(said))
+        elif command.startswith("/correct ") and message.channel != "mail":
+            answered.texts.append(escaped(await _correct(services.home, remembering, message.content)))
         else:
             answered.others.append(message)
     return answered
+
+
+async def _correct(home: Home, remembering: Remembering, typed: str) -> str:
+    _, wanted, words = [*typed.split(maxsplit=2), ""][:3]
+    old = await asyncio.to_thread(listed.find, home, wanted)
+    if not (old and 0 < len(words.strip()) <= 4000) or old.state.startswith("superseded"):
+        return "I can't find that in force, or the new words are missing or too long. Use Memory in the app."
+    try:
+        if old.kind == "fact":
+            said = await remembering.remember(words, replaces=old.text)
+            return "Corrected." + said.removeprefix("Remembered.").partition(" Call again")[0]
+        if old.kind == "decision":
+            await remembering.record_decision(words, supersedes=old.id)
+        else:
+            await remembering.save_note(f"This corrects “{old.source}”: {words}")
+    except EdgeRefused:
+        raise
+    except MayError as error:
+        return str(error)
+    return "Corrected."

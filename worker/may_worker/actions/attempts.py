@@ -37,7 +37,9 @@ async def settle(edge: Edge, job: Row, acted: Acted) -> list[Statement]:
     if row is None or row["status"] != "started":
         return []
     action, key = showing.action(row), f"acted:{job['fence']}"
-    logged = events.record(edge, "may", f"action.{acted.ending}", f"{action.effect.kind}: {action.title}")
+    logged = events.record(
+        edge, "may", f"action.{acted.ending}", f"{action.effect.kind}: {action.title}", acted.undo
+    )
     if acted.ending in _AGAIN:
         title, text = _AGAIN[acted.ending]
         question = asks.Question("approval", title, text, acted.text, None, row["thread"], level="important")

@@ -38,11 +38,12 @@ async def propose(
 ) -> list[Statement]:
     if not proposals:
         return []
-    if untrusted:
-        proposals = [
-            each.model_copy(update={"tier": "approve"}) if each.tier == "auto" else each for each in proposals
-        ]
-    key, veto_until = f"actions:{key}", _after_waking_minutes(await settings.read(edge), edge.now)
+    current = await settings.read(edge)
+    barred = ("auto", "notify") if current.preferences.paused else ("auto",) if untrusted else ()
+    proposals = [
+        each.model_copy(update={"tier": "approve"}) if each.tier in barred else each for each in proposals
+    ]
+    key, veto_until = f"actions:{key}", _after_waking_minutes(current, edge.now)
     added = [
         states.add(edge, f"ask:{key}", thread, each, untrusted=untrusted, veto_until=veto_until)
         for each in proposals

@@ -41,8 +41,12 @@ def hold(ask_key: str) -> Statement:
     return _queries("hold", ask_key=ask_key)
 
 
+def hold_all() -> Statement:
+    return _queries("hold_all")
+
+
 def stop_all() -> list[Statement]:
-    return [_queries("drop_unstarted"), _queries("hold_all")]
+    return [_queries("drop_unstarted"), hold_all()]
 
 
 def doubt_restored(edge: Edge) -> list[Statement]:

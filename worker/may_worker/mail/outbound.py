@@ -48,13 +48,17 @@ async def compose(edge: Edge, message: Message, mail: Row, *, to_main_address: b
 
 
 async def compose_news(edge: Edge, title: str, text: str) -> OutgoingMail:
-    mailbox = await _mailbox(edge)
     body = f"{text}\n\nThis came by mail because no device took the notification. See Settings in the app."
+    return await compose_plain(edge, title if title != REMINDER else f"{title}: {text[:100]}", body)
+
+
+async def compose_plain(edge: Edge, title: str, body: str) -> OutgoingMail:
+    mailbox = await _mailbox(edge)
     return OutgoingMail(
         sender=mailbox.settings.address,
         to=mailbox.settings.owner_addresses[0],
         reply_to=mailbox.private_address,
-        subject=" ".join((title if title != REMINDER else f"{title}: {text[:100]}").split()),
+        subject=" ".join(title.split()),
         text=_TEXT.substitute(body=body),
         html=_HTML.substitute(body=markdown.render_plain(body), title=html.escape(title)),
         headers={"Auto-Submitted": "auto-generated", "X-Auto-Response-Suppress": "All"},

@@ -47,6 +47,16 @@ async def add(spec: Spec, edge: TheEdge, caller: TheCaller) -> Changed:
     return await plans.commit(edge, caller, await orders.plan(edge, NewMission(spec=spec), untrusted=False))
 
 
+@router.post("/missions/{mission}/undo")
+async def take_back(mission: MissionId, edge: TheEdge, caller: TheCaller) -> Changed:
+    if caller.is_runner:
+        raise asks.device_only()
+    order = orders.queue(edge, Order(verb="take_back", mission=mission))
+    return await plans.commit(
+        edge, caller, plans.Plan("Tell", f"{mission}: take back what it shipped.", order)
+    )
+
+
 @router.post("/missions/{mission}/{verb}")
 async def steer(
     mission: MissionId,
@@ -86,6 +96,11 @@ async def post(posting: Posting, edge: TheEdge) -> None:
         await edge.batch(*statements, *states.move_on(edge))
     await alarm.arm(edge)
     edge.ring(DEVICES)
+
+
+def hand_back_running() -> Statement:
+    """The runner stops a run whose lease it has lost, and resumes it under the next."""
+    return _queries("hand_back_running")
 
 
 def _ask(edge: Edge, key: str, posting: Posting, question: Question) -> list[Statement]:

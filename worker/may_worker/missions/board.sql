@@ -23,3 +23,6 @@ WHERE answer IS NULL AND mission = :id AND key NOT IN (SELECT value FROM json_ea
 
 -- name: attach_card
 UPDATE asks SET mission = :id, card = :card WHERE key = :key;
+
+-- name: hand_back_running
+UPDATE jobs SET status = 'queued' WHERE status = 'running' AND kind = 'mission';

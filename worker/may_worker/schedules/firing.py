@@ -41,6 +41,10 @@ async def _effects(edge: Edge, current: settings.Settings, due: Row, key: str) -
                 "reminder", news.REMINDER, due["text"] + lateness, "urgent", untrusted=due["untrusted"]
             )
             return news.announce(edge, key, said)
+        case "routine" if current.preferences.paused:
+            text = f"Autonomous work is paused: {due['text']}"
+            skipped = news.News("alert", "A routine was skipped", text, "normal")
+            return [] if due["cron"] else news.announce(edge, key, skipped)  # A one-off does not come again.
         case "routine":
             return [] if due["is_waiting"] else _queue_routine(edge, due, key)
         case "sentinel":

@@ -1,12 +1,13 @@
 """What the checks say now. What has not been read, or not lately, is never green."""
 
 import json
-from datetime import date
+from collections import defaultdict
+from datetime import date, timedelta
 
 from fastapi import Request
 
 from may_schema.fields import RowId
-from may_schema.sentinel import App, Check, History, NewCheck, Report, Spell, Token
+from may_schema.sentinel import App, Check, Health, History, NewCheck, Report, Spell, Strips, Token
 from may_schema.wording import ago, counted
 from may_worker import alarm, settings, status
 from may_worker.edge import DEVICES, Edge, to_datetime, with_times
@@ -52,6 +53,22 @@ async def run_now(edge: TheEdge) -> None:
 async def history(check_id: RowId, edge: TheEdge) -> History:
     rows = await edge.rows(_queries("history", id=check_id, since=edge.now - rounds.HISTORY_MS))
     return History(history=[Spell(**with_times(row, "first_at", "last_at")) for row in rows])
+
+
+@router.get("/sentinel/days")
+async def strips(edge: TheEdge) -> Strips:
+    local = (await settings.read(edge)).local
+    days = [local.at(edge.now).date() - timedelta(back) for back in reversed(range(30))]
+    seen: dict[int, list[list[Health]]] = defaultdict(lambda: [[] for _ in days])
+    for row in await edge.rows(_queries("spells", since=edge.now - rounds.HISTORY_MS)):
+        first, last = ((local.at(row[end]).date() - days[0]).days for end in ("first_at", "last_at"))
+        for day in seen[row["check_id"]][max(first, 0) : max(last + 1, 0)]:
+            day.append(row["status"])
+    worst: dict[int, list[Health]] = {
+        check: [max(day, key=rounds.severity, default="unknown") for day in read]
+        for check, read in seen.items()
+    }
+    return Strips(days=days, checks=worst)
 
 
 async def current(edge: Edge, today: date) -> list[Check]:

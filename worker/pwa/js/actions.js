@@ -2,7 +2,7 @@
 import { api } from "./api.js";
 import { element } from "./dom.js";
 import { fileLink } from "./files.js";
-import { dayAndTime } from "./time.js";
+import { liveTime } from "./time.js";
 
 const ENDED = { done: "Done", dropped: "Dropped" };
 
@@ -51,7 +51,7 @@ function item(ask, action, waiting) {
   if (action.status in ENDED)
     node.append(element("p", "quiet", ENDED[/** @type {"done"} */ (action.status)]));
   if (isOpen && action.veto_until) {
-    countdown.textContent = `This goes ${dayAndTime(action.veto_until)}, unless you veto it.`;
+    countdown.append("This goes ", liveTime(action.veto_until, "countdown"), ", unless you veto it.");
     node.append(countdown);
     // Neither an unticked nor a half-edited one may go by itself.
     const hold = () => api(`asks/${ask.id}/hold`, {}).then(() => countdown.remove(), console.warn);

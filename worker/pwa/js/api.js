@@ -1,3 +1,5 @@
+import { noteRelease } from "./updating.js";
+
 /**
  * @typedef {"sent" | "working" | "parked" | "answered"} Receipt
  * @typedef {{id: string, name: string, size: number}} Attachment
@@ -5,7 +7,7 @@
  *   passed_before: boolean}} Proof
  * @typedef {{id: string, objective: string, status: string, priority: string, repos: string[], state: string,
  *   criteria: Proof[], flags: string[], cost_usd: number, cap_usd: number, files: Attachment[],
- *   is_queued: boolean}} Mission
+ *   is_queued: boolean, is_closed: boolean, can_take_back: boolean}} Mission
  * @typedef {{id: number, status: string, tier: string, title: string, exact: string, warnings: string[],
  *   veto_until: string | null,
  *   effect: {kind: string, subject?: string, body?: string, attachments?: Attachment[]}}} Action
@@ -14,12 +16,14 @@
  *     | "blocker" | "review" | "retry",
  *   answer: "yes" | "no" | "changes" | "lapsed" | null}} Ask
  * @typedef {{kind: string, text: string, undo: string | null}} Deed
- * @typedef {{id: number, role: string, kind: string, content: string, html: string | null, ts: string,
+ * @typedef {{id: number, thread: string, role: string, kind: string, content: string, html: string | null, ts: string,
  *   client_id: string | null, receipt: Receipt | null, files: Attachment[], untrusted: boolean,
  *   outside: string, mail: {sender: string, subject: string} | null, ask: Ask | null, deeds: Deed[]}} Message
  * @typedef {{messages: Message[], more: boolean}} Page
- * @typedef {{runner: {online: boolean, last_seen: string | null}, trouble: string | null,
- *   jobs: {id: number, status: string}[], receipts: Record<string, Receipt>, open_asks: number[],
+ * @typedef {{runner: {online: boolean, last_seen: string | null, computer: string | null},
+ *   trouble: string | null, paused: boolean, cron_at: string | null, version: string, host: string,
+ *   queue: {waiting: number, working: number, parked: number},
+ *   jobs: {id: number, thread: string, status: string}[], receipts: Record<string, Receipt>, open_asks: number[],
  *   needs_you: number, push: {devices: number, error: string | null},
  *   mail: {address: string | null, private_address: string | null}}} Status
  */
@@ -67,6 +71,7 @@ export function explain(error) {
 
 /** @param {Response} response */
 async function read(response) {
+  noteRelease(response.headers.get("x-may-release"));
   if (response.status === 204) return null;
   const answer = await response.json();
   if (response.ok) return answer;

@@ -34,6 +34,11 @@ export function startAttachments(complain) {
     if (event.clipboardData?.types.includes("text/plain")) return;
     for (const file of event.clipboardData?.files ?? []) attach(file, complain);
   });
+  byId("chat").addEventListener("dragover", (event) => event.preventDefault());
+  byId("chat").addEventListener("drop", (event) => {
+    if (event.dataTransfer?.files.length) event.preventDefault();
+    for (const file of event.dataTransfer?.files ?? []) attach(file, complain);
+  });
   show();
 }
 
@@ -58,6 +63,7 @@ async function attach(file, complain) {
 }
 
 function show() {
+  byId("attached").toggleAttribute("data-uploading", isUploading());
   byId("attached").replaceChildren(
     ...attached.map((file) =>
       chip(file.name, "", () => setAttached(attached.filter((each) => each !== file))),

@@ -2,20 +2,24 @@ import { askBody } from "./asks.js";
 import { deedList } from "./deeds.js";
 import { element } from "./dom.js";
 import { fileLink } from "./files.js";
-import { clockTime } from "./time.js";
+import { liveTime } from "./time.js";
+import { messageTools, remindAgain } from "./tools.js";
 
 const RECEIPTS = { sent: "Sent", working: "Working…", answered: "Answered", parked: "Not answered" };
 
 /** @param {import("./api.js").Message} message */
 export function messageNode(message) {
   const bubble = message.html === null ? textBubble(message.content) : markdownBubble(message.html);
-  const meta = element("p", "meta", clockTime(message.ts));
+  const meta = element("p", "meta", liveTime(message.ts, "recent"));
   const node = element("article", `message ${classOf(message)}`, bubble, meta);
   if (message.outside) {
     const summary = element("summary", "", "Forwarded or quoted text");
     bubble.append(element("details", "", summary, element("div", "outside", message.outside)));
   }
   if (message.ask) bubble.append(askBody(message.ask));
+  if (message.kind === "reminder" && Date.now() - Date.parse(message.ts) < 86_400_000) {
+    bubble.append(remindAgain(message));
+  }
   if (message.deeds.length) meta.before(deedList(message.deeds));
   if (message.mail) {
     const subject = element("strong", "", message.mail.subject || "(No subject)");
@@ -35,6 +39,7 @@ export function messageNode(message) {
     meta.append(" · ", element("span", "receipt"));
     showReceipt(node, message.receipt);
   }
+  meta.append(...messageTools(message));
   return node;
 }
 
@@ -92,5 +97,7 @@ function markdownBubble(html) {
   bubble.innerHTML = html.replaceAll(/(<t[hd]) style="text-align:(\w+)">/g, '$1 class="$2">');
   for (const link of bubble.querySelectorAll("a"))
     Object.assign(link, { target: "_blank", rel: "noreferrer" });
+  // So that a keyboard can scroll them.
+  for (const wide of bubble.querySelectorAll("table, pre")) wide.setAttribute("tabindex", "0");
   return bubble;
 }

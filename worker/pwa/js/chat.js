@@ -3,15 +3,16 @@ import { api, Refusal, Unpaired } from "./api.js";
 import { closeAnswered } from "./asks.js";
 import { attachedFiles, setAttached } from "./attachments.js";
 import { addText, startComposer } from "./composer.js";
-import { onUndo } from "./deeds.js";
 import { byId } from "./dom.js";
 import { showBanner, showPresence } from "./header.js";
 import * as outbox from "./outbox.js";
+import * as paging from "./paging.js";
+import { kept } from "./recent.js";
 import { listen } from "./socket.js";
 import * as timeline from "./timeline.js";
+import { updateIfIdle } from "./updating.js";
 import * as views from "./views/index.js";
 
-const PAGE = 50;
 const POLL_MS = 60_000;
 const RETRY_MS = 3000;
 
@@ -19,35 +20,33 @@ const RETRY_MS = 3000;
 let showScreen;
 /** @type {(() => void) | null} */
 let hangUp = null;
+/** @type {import("./api.js").Status["jobs"]} */
+let jobs = [];
 let connected = true;
 let syncing = false;
 let rungAgain = false;
 let nextSync = 0;
-let loadingEarlier = false;
 let seen = 0;
 
 /** @param {(paired: boolean) => void} onPairedKnown */
 export function startChat(onPairedKnown) {
   showScreen = onPairedKnown;
-  startComposer(send);
-  onUndo((content) => send(content, []));
-  byId("earlier").addEventListener("click", loadEarlier);
+  if (kept().length) showScreen(true);
   views.followAddress();
+  paging.startPaging();
+  startComposer((content, files) => outbox.send(content, files, paging.wantedThread()));
+  outbox.onSend(toTheNewest);
+  byId("newest").addEventListener("click", toTheNewest);
+  byId("try-again").addEventListener("click", sync);
   addEventListener("hashchange", views.followAddress);
-  new IntersectionObserver(([button]) => button?.isIntersecting && loadEarlier()).observe(byId("earlier"));
   for (const event of ["online", "offline", "hashchange", "focus"]) addEventListener(event, sync);
   document.addEventListener("visibilitychange", () => document.hidden || sync());
   sync();
 }
 
-/**
- * @param {string} content
- * @param {import("./api.js").Attachment[]} files
- */
-function send(content, files) {
-  outbox.keep({ client_id: crypto.randomUUID(), content, files, ts: new Date().toISOString() });
+function toTheNewest() {
   showUnsent();
-  timeline.jumpToEnd();
+  paging.backToTheNewest();
   sync();
 }
 
@@ -58,16 +57,18 @@ export async function sync() {
   syncing = true;
   clearTimeout(nextSync);
   try {
-    await sendAndRead();
+    const status = await sendAndRead();
     connected = true;
     showScreen(true);
     hangUp ??= listen(onFrame);
-    await views.refresh();
-    await goToLinkedMessage();
+    await views.refresh(status);
+    await paging.goToLinkedMessage();
     await reportSeen();
+    updateIfIdle();
   } catch (error) {
     connected = false;
     showPresence(null);
+    views.showFailure();
     if (error instanceof Unpaired) return signOut();
     if (byId("pairing").hidden) showScreen(true);
   } finally {
@@ -92,27 +93,30 @@ async function sendAndRead() {
   }
   // Status before messages: a job that it shows as over has its reply among them.
   const drafts = timeline.draftJobs();
+  const newestKnown = timeline.newestId();
   /** @type {import("./api.js").Status} */
   const status = await api("status");
-  const after = timeline.newestId();
-  /** @type {import("./api.js").Page} */
-  const page = await api(after ? `messages?after=${after}` : `messages?limit=${PAGE}`);
-
   showPresence(status);
   timeline.showReceipts(status.receipts);
-  const running = status.jobs.filter((job) => job.status === "running").map((job) => job.id);
-  for (const jobId of drafts) if (!running.includes(jobId)) timeline.dropDraft(jobId);
-  if (after) timeline.append(page.messages);
-  else timeline.prepend(page);
-  for (const clientId of [...delivered, ...page.messages.map((each) => each.client_id)])
-    outbox.forget(clientId);
-  rungAgain ||= Boolean(after) && page.more;
-  await closeAnswered(status.open_asks, after);
+  jobs = status.jobs;
+  const messages = await paging.catchUp(status);
+
+  for (const jobId of drafts) if (!belongsOnScreen(jobId)) timeline.dropDraft(jobId);
+  for (const clientId of [...delivered, ...messages.map((each) => each.client_id)]) outbox.forget(clientId);
+  await closeAnswered(status.open_asks, newestKnown);
+  return status;
+}
+
+/** @param {number} jobId */
+function belongsOnScreen(jobId) {
+  const job = jobs.find(({ id, status }) => id === jobId && status === "running");
+  return job !== undefined && ["", job.thread].includes(paging.wantedThread());
 }
 
 /** @param {any} frame */
 function onFrame(frame) {
   if (frame.type === "draft") {
+    if (paging.wantedThread() && !belongsOnScreen(frame.job_id)) return;
     const isNew = !timeline.draftJobs().includes(frame.job_id);
     timeline.showDraft(frame.job_id, frame.html);
     if (isNew) sync(); // It may have been overtaken by its own reply.
@@ -123,32 +127,11 @@ function onFrame(frame) {
   }
 }
 
-async function loadEarlier() {
-  if (loadingEarlier) return;
-  loadingEarlier = true;
-  try {
-    timeline.prepend(await api(`messages?before=${timeline.oldestId()}&limit=${PAGE}`));
-  } catch {
-    showBanner("I couldn’t load earlier messages. Check the connection and try again.");
-  } finally {
-    loadingEarlier = false;
-  }
-}
-
-/** A notification's tap opens the message that it was about. */
-async function goToLinkedMessage() {
-  const id = Number(location.hash.match(/^#message=(\d+)$/)?.[1]);
-  if (!id || id > timeline.newestId()) return;
-  history.replaceState(null, "", "/");
-  for (let oldest = 0; id < timeline.oldestId() && oldest !== timeline.oldestId(); await loadEarlier()) {
-    oldest = timeline.oldestId();
-  }
-  timeline.point(id);
-}
-
 async function reportSeen() {
   const newest = timeline.newestId();
-  if (newest <= seen || document.hidden || !document.hasFocus() || !views.isChatShown()) return;
+  const isLooking =
+    !document.hidden && document.hasFocus() && views.isChatShown() && paging.showsEverything();
+  if (newest <= seen || !isLooking) return;
   await api(`messages/${newest}/seen`, {});
   seen = newest;
 }
@@ -163,8 +146,9 @@ function showUnsent() {
 }
 
 function signOut() {
+  if (hangUp) location.reload(); // So that no view keeps what it was shown.
   hangUp?.();
   hangUp = null;
-  byId("messages").replaceChildren();
+  paging.forgetAll();
   showScreen(false);
 }

@@ -1,5 +1,7 @@
 // What May really did, below her words.
 import { element } from "./dom.js";
+import { showBanner } from "./header.js";
+import { send } from "./outbox.js";
 
 /** @param {import("./api.js").Deed[]} deeds */
 export function deedList(deeds) {
@@ -9,17 +11,17 @@ export function deedList(deeds) {
 }
 
 /** @param {import("./api.js").Deed} deed */
-function deedItem(deed) {
-  const item = element("li", "", element("span", "", deed.text));
-  if (deed.undo) item.appendChild(element("button", "", "Undo")).dataset.undo = deed.undo;
-  return item;
+function deedItem({ text, undo }) {
+  return element("li", "", element("span", "", text), ...(undo ? [undoButton(`/undo ${undo}`)] : []));
 }
 
-/** @param {(content: string) => void} send as any other message, so that it waits if the computer is off */
-export function onUndo(send) {
-  document.addEventListener("click", ({ target }) => {
-    if (!(target instanceof HTMLButtonElement && target.dataset.undo)) return;
-    send(`/undo ${target.dataset.undo}`);
-    target.disabled = true;
+/** @param {string} command it goes as any other message, so that it waits if the computer is off */
+export function undoButton(command) {
+  const button = element("button", "plain", "Undo");
+  button.addEventListener("click", () => {
+    send(command);
+    button.disabled = true;
+    if (button.closest(".view")) showBanner("I’ll take it back, and say so in the chat.");
   });
+  return button;
 }

@@ -39,6 +39,7 @@ export function onSubmit(id, send) {
     try {
       showBanner((await send(Object.fromEntries(filled), all)).said);
       error.textContent = "";
+      form.removeAttribute("data-touched");
       const fold = form.closest("details");
       if (fold) form.reset();
       fold?.removeAttribute("open");
@@ -50,10 +51,21 @@ export function onSubmit(id, send) {
 }
 
 /**
+ * In a card with a `data-key`, what the owner had unfolded stays so.
  * @param {string} id
  * @param {Element[]} cards
  * @param {string} ifNone
  */
 export function showCards(id, cards, ifNone) {
-  byId(id).replaceChildren(...(cards.length ? cards : [element("p", "quiet", ifNone)]));
+  const folds = () => [...byId(id).querySelectorAll("details")];
+  const name = (/** @type {Element} */ fold) => {
+    const card = fold.closest("[data-key]");
+    return (
+      card &&
+      `${card.getAttribute("data-key")} ${[...card.querySelectorAll("details")].indexOf(/** @type {any} */ (fold))}`
+    );
+  };
+  const opened = new Set(folds().flatMap((fold) => (fold.open && name(fold)) || []));
+  byId(id).replaceChildren(...(cards.length ? cards : [element("p", "empty", ifNone)]));
+  for (const fold of folds()) fold.open ||= opened.has(name(fold) ?? "");
 }

@@ -23,11 +23,13 @@ function showAddresses({ mail }) {
 }
 
 /** @param {import("./api.js").Status} status */
-function showStrips({ needs_you, push }) {
+function showStrips({ needs_you, push, paused }) {
+  byId("paused-strip").hidden = !paused;
+  for (const id of ["needs-count", "menu-count"]) byId(id).textContent = needs_you ? String(needs_you) : "";
   const textContent = needs_you === 1 ? "1 thing needs you" : `${needs_you} things need you`;
   Object.assign(byId("needs-you"), { hidden: !needs_you, textContent });
   showBadge(needs_you);
-  const offer = !push.devices && isUndecided() ? "Turn on notifications" : "";
+  const offer = !needs_you && !paused && !push.devices && isUndecided() ? "Turn on notifications" : "";
   Object.assign(byId("push-strip"), { hidden: !(push.error || offer), textContent: push.error || offer });
 }
 
@@ -44,10 +46,11 @@ function describe(status) {
 }
 
 let bannerTimer = 0;
+byId("banner").addEventListener("click", () => byId("banner").toggleAttribute("hidden", true));
 
 /** @param {string} text */
 export function showBanner(text) {
   const banner = Object.assign(byId("banner"), { textContent: text, hidden: false });
   clearTimeout(bannerTimer);
-  bannerTimer = setTimeout(() => banner.toggleAttribute("hidden", true), 15_000);
+  bannerTimer = setTimeout(() => banner.toggleAttribute("hidden", true), 8000);
 }

@@ -1,6 +1,7 @@
 import { api } from "./api.js";
 import { startChat, sync } from "./chat.js";
 import { byId } from "./dom.js";
+import { offerInstalling } from "./installing.js";
 import { startPairing } from "./pairing.js";
 import { registerAgain } from "./push.js";
 
@@ -9,6 +10,8 @@ function fitAboveKeyboard() {
   if (visualViewport?.scale !== 1) return;
   document.body.style.setProperty("--viewport-height", `${visualViewport.height}px`);
   document.body.style.setProperty("--viewport-top", `${visualViewport.offsetTop}px`);
+  // The keyboard covers the home indicator, so the room left for that would be a gap.
+  document.body.toggleAttribute("data-keyboard", innerHeight - visualViewport.height > 100);
 }
 
 // The edge sends a file's link from a mail here, because such a visit comes without the cookie.
@@ -27,6 +30,7 @@ async function keepForOffline() {
 }
 
 for (const event of ["resize", "scroll"]) visualViewport?.addEventListener(event, fitAboveKeyboard);
+offerInstalling();
 startPairing(sync);
 startChat((paired) => {
   if (paired && byId("chat").hidden) Promise.allSettled([api("pair/renew", {}), registerAgain()]);

@@ -1,9 +1,32 @@
 // Messages stay here, across reloads, until the edge has them. One key each, so tabs cannot clash.
 
 /** @typedef {{client_id: string, content: string, ts: string, files: import("./api.js").Attachment[],
- *   refused?: string}} Unsent */
+ *   thread: string, refused?: string}} Unsent */
 
 const PREFIX = "may.outbox.";
+
+let notify = () => {};
+
+/** @param {() => void} listener */
+export function onSend(listener) {
+  notify = listener;
+}
+
+/**
+ * Throws if it could not be kept.
+ * @param {string} content
+ * @param {import("./api.js").Attachment[]} files
+ */
+export function send(content, files = [], thread = "") {
+  keep({
+    client_id: crypto.randomUUID(),
+    content,
+    files,
+    thread: thread || "chat",
+    ts: new Date().toISOString(),
+  });
+  notify();
+}
 
 /** @returns {Unsent[]} oldest first */
 export function unsent() {

@@ -1,5 +1,6 @@
-import { api, Refusal } from "./api.js";
+import { api, explain, Refusal } from "./api.js";
 import { byId } from "./dom.js";
+import { needsInstallingByHand } from "./installing.js";
 
 /** @param {() => void} onPaired */
 export function startPairing(onPaired) {
@@ -11,7 +12,13 @@ export function startPairing(onPaired) {
     code.value = scanned;
     history.replaceState(null, "", "/");
   }
-  byId("install-first").hidden = !("standalone" in navigator) || Boolean(navigator.standalone);
+  byId("install-first").hidden = !needsInstallingByHand();
+  byId("recover").addEventListener("click", async () => {
+    byId("recovery").textContent = await api("recover", {}).then(
+      () => "I’ve mailed a code to your main address. Type it above.",
+      explain,
+    );
+  });
   byId("pairing-form").addEventListener("submit", async (event) => {
     event.preventDefault();
     try {

@@ -1,11 +1,11 @@
 // A mission: each criterion, the check behind it, what that showed, and the cost.
 import { element } from "./dom.js";
-import { fileLink } from "./files.js";
+import { diffFold, fileLink } from "./files.js";
 
 const HOW = { run: "Runs", url: "Opens", file: "Looks for" };
 
 /** @param {number} usd */
-const dollars = (usd) => `$${usd.toFixed(2)}`;
+export const dollars = (usd) => `$${usd.toFixed(2)}`;
 
 /** @param {import("./api.js").Mission} mission */
 export function missionParts(mission) {
@@ -19,7 +19,9 @@ export function missionParts(mission) {
     element("ul", "criteria", ...mission.criteria.map(criterion)),
     ...mission.flags.map((flag) => element("p", "flag", flag)),
     ...(shots.length ? [element("div", "shots", ...shots.map(screenshot))] : []),
-    ...mission.files.filter((file) => !shots.includes(file)).map(fileLink),
+    ...mission.files
+      .filter((file) => !shots.includes(file))
+      .map((file) => (file.name === "changes.diff.txt" ? diffFold : fileLink)(file)),
   ];
 }
 

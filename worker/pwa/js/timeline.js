@@ -1,62 +1,79 @@
-// The conversation on screen: stored messages, then drafts, then what is not sent yet.
+// The conversation on screen: a window of stored messages, then drafts, then what is not sent yet.
 import { draftNode, messageNode, showReceipt, unsentNode } from "./bubbles.js";
 import { byId } from "./dom.js";
+import * as place from "./place.js";
 import { dayName } from "./time.js";
 
-const scroller = byId("scroller");
+/** @typedef {import("./api.js").Page} Page */
+
+// So that scrolling costs the same however far it goes.
+const MOST_SHOWN = 200;
 const list = byId("messages");
 /** @type {Map<number, HTMLElement>} */
 const drafts = new Map();
-let followingTheEnd = true;
 
-scroller.addEventListener("scroll", noteScroll);
-new ResizeObserver(changed).observe(scroller);
-
-function noteScroll() {
-  followingTheEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 60;
-}
-
-function changed() {
-  if (followingTheEnd) scroller.scrollTop = scroller.scrollHeight;
-}
-
-export function jumpToEnd() {
-  followingTheEnd = true;
-  changed();
-}
+const nodes = () => /** @type {HTMLElement[]} */ ([...list.children]);
+export const oldestId = () => Number(nodes().at(0)?.dataset.id ?? 0);
+export const newestId = () => Number(nodes().at(-1)?.dataset.id ?? 0);
+export const draftJobs = () => [...drafts.keys()];
+/** Whether the window reaches the newest message. */
+export const isLive = () => Boolean(byId("later").hidden);
 
 /** @param {number} id */
 export function point(id) {
   list.querySelector(".linked")?.classList.remove("linked");
   const node = list.querySelector(`[data-id="${id}"]`);
   node?.classList.add("linked");
-  node?.scrollIntoView({ block: "start" });
-  noteScroll();
+  if (node) place.scrollTo(node);
+  return Boolean(node);
 }
 
-const nodes = () => /** @type {HTMLElement[]} */ ([...list.children]);
-export const oldestId = () => Number(nodes().at(0)?.dataset.id ?? 0);
-export const newestId = () => Number(nodes().at(-1)?.dataset.id ?? 0);
-export const draftJobs = () => [...drafts.keys()];
-
-/** @param {import("./api.js").Message[]} messages */
-export function append(messages) {
-  list.append(...messages.map(messageNode));
-  if (messages.length) markDays();
-  changed();
+/**
+ * @param {Page} page
+ * @param {boolean} hasLater
+ */
+export function replace(page, hasLater = false) {
+  place.keeping(() => {
+    list.replaceChildren(...page.messages.map(messageNode));
+    byId("earlier").hidden = !page.more;
+    byId("later").hidden = !hasLater;
+    markDays();
+  });
 }
 
-/** @param {import("./api.js").Page} page */
+/** @param {Page} page */
+export function append(page) {
+  if (!page.messages.length && isLive()) return;
+  // Whoever is reading far above keeps what they are reading, and the rest waits below.
+  const isFull =
+    isLive() && !place.isFollowing() && list.childElementCount + page.messages.length > MOST_SHOWN;
+  place.keeping(() => {
+    if (!isFull) list.append(...page.messages.map(messageNode));
+    byId("later").hidden = !(page.more || isFull);
+    trim(nodes().slice(0, -MOST_SHOWN), "earlier");
+  }, isLive());
+}
+
+/** @param {Page} page */
 export function prepend(page) {
-  const belowTheTop = scroller.scrollHeight - scroller.scrollTop;
-  list.prepend(...page.messages.map(messageNode));
-  byId("earlier").hidden = !page.more;
-  markDays();
-  scroller.scrollTop = scroller.scrollHeight - belowTheTop;
-  changed();
+  place.keeping(() => {
+    list.prepend(...page.messages.map(messageNode));
+    byId("earlier").hidden = !page.more;
+    trim(nodes().slice(MOST_SHOWN), "later");
+  }, false);
 }
 
-function markDays() {
+/**
+ * @param {HTMLElement[]} surplus
+ * @param {string} buttonId
+ */
+function trim(surplus, buttonId) {
+  for (const node of surplus) node.remove();
+  if (surplus.length) byId(buttonId).hidden = false;
+  markDays();
+}
+
+export function markDays() {
   let previous = "";
   for (const node of nodes()) {
     const day = new Date(String(node.dataset.ts)).toDateString();
@@ -80,15 +97,16 @@ export function showReceipts(open) {
  */
 export function showDraft(jobId, html) {
   const node = draftNode(html);
-  if (drafts.has(jobId)) drafts.get(jobId)?.replaceWith(node);
-  else byId("drafts").append(node);
+  place.keeping(() => {
+    if (drafts.has(jobId)) drafts.get(jobId)?.replaceWith(node);
+    else byId("drafts").append(node);
+  }, isLive());
   drafts.set(jobId, node);
-  changed();
 }
 
 /** @param {number} jobId */
 export function dropDraft(jobId) {
-  drafts.get(jobId)?.remove();
+  place.keeping(() => drafts.get(jobId)?.remove(), isLive());
   drafts.delete(jobId);
 }
 
@@ -98,7 +116,10 @@ export function dropDraft(jobId) {
  * @param {(message: import("./outbox.js").Unsent) => void} edit
  */
 export function showUnsent(messages, connected, edit) {
-  byId("outbox").replaceChildren(...messages.map((each) => unsentNode(each, connected, () => edit(each))));
-  byId("welcome").hidden = !connected || messages.length > 0 || list.childElementCount > 0;
-  changed();
+  const isEmpty = !messages.length && !list.childElementCount;
+  byId("welcome").hidden = !(connected && isEmpty);
+  byId("no-history").hidden = connected || !isEmpty;
+  if (!messages.length && !byId("outbox").childElementCount) return;
+  const unsent = messages.map((each) => unsentNode(each, connected, () => edit(each)));
+  place.keeping(() => byId("outbox").replaceChildren(...unsent), isLive());
 }

@@ -1,38 +1,86 @@
 // Which view is shown. The address decides, so that a notification's tap can open any of them.
+import { explain, Refusal } from "../api.js";
 import { byId } from "../dom.js";
-import * as health from "./health.js";
+import { wantedThread } from "../paging.js";
+import * as activity from "./activity.js";
+import * as memory from "./memory.js";
 import * as missions from "./missions.js";
 import * as needs from "./needs.js";
 import * as schedules from "./schedules.js";
+import * as search from "./search.js";
 import * as settings from "./settings.js";
+import * as health from "./status.js";
 
-/** @type {Map<string, {read: () => Promise<any>, show: (data: any) => void}>} */
-const VIEWS = new Map(Object.entries({ needs, missions, schedules, health, settings }));
-let shown = "";
+/** @type {Map<string, {read: (status: import("../api.js").Status) => Promise<any>, show: (data: any) => void}>} */
+const VIEWS = new Map(
+  Object.entries({ needs, missions, schedules, health, memory, activity, search, settings }),
+);
+/** @type {Map<string, string>} */
+const shown = new Map();
 
-export const isChatShown = () => !VIEWS.has(location.hash.slice(1));
+const wanted = () => location.hash.slice(1);
+export const isChatShown = () => !VIEWS.has(wanted());
 
 export function followAddress() {
-  const name = location.hash.slice(1);
-  for (const card of document.querySelectorAll("[data-touched]")) card.removeAttribute("data-touched");
-  for (const each of VIEWS.keys()) byId(each).hidden = each !== name;
+  for (const card of document.querySelectorAll(".cards [data-touched]")) card.removeAttribute("data-touched");
+  for (const each of VIEWS.keys()) byId(each).hidden = each !== wanted();
+  for (const link of byId("menu").querySelectorAll("a")) {
+    link.ariaCurrent = link.hash.slice(1) === (isChatShown() ? "" : wanted()) ? "page" : null;
+  }
   byId("chat").toggleAttribute("data-view", !isChatShown());
-  byId("title").textContent = isChatShown() ? "May" : byId(name).ariaLabel;
+  byId("chat").toggleAttribute("data-thread", Boolean(wantedThread()));
+  byId("title").textContent = isChatShown()
+    ? wantedThread()
+      ? "One thread"
+      : "May"
+    : byId(wanted()).ariaLabel;
+  showState(isChatShown() || shown.has(wanted()) ? "" : "Loading…", false);
 }
 
-/** Redraws only on a change, so that nothing moves under a finger, and never over what is being typed. */
-export async function refresh() {
-  const view = VIEWS.get(location.hash.slice(1));
+/**
+ * @param {string} text
+ * @param {boolean} hasFailed
+ */
+function showState(text, hasFailed) {
+  byId("view-state").hidden = !text;
+  byId("view-state-text").textContent = text;
+  byId("try-again").hidden = !hasFailed;
+  if (!isChatShown()) byId(wanted()).ariaBusy = String(!shown.has(wanted()));
+}
+
+export function showFailure() {
+  const text = shown.has(wanted()) ? "This may be out of date." : "This can’t be loaded.";
+  if (!isChatShown()) showState(`No connection. ${text}`, true);
+}
+
+/**
+ * Redraws only on a change, so that nothing moves under a finger, and never over what is being typed.
+ * @param {import("../api.js").Status} status
+ */
+export async function refresh(status) {
+  const name = wanted();
+  const view = VIEWS.get(name);
   if (!view) return;
-  const data = await view.read();
-  if (byId(location.hash.slice(1))?.querySelector("[data-touched], .cards textarea:focus")) return;
-  const minute = Math.floor(Date.now() / 60_000);
-  const state = JSON.stringify([minute, data], (name, value) => (name === "as_of" ? null : value));
-  if (state !== shown) view.show(data);
-  shown = state;
+  try {
+    const data = await view.read(status);
+    const state = JSON.stringify(data);
+    const isInUse = byId(name).querySelector(".cards [data-touched], .cards textarea:focus");
+    if (state !== shown.get(name) && !isInUse) {
+      view.show(data);
+      shown.set(name, state);
+    }
+    if (name === wanted()) showState("", false);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    showState(explain(error), true);
+  }
 }
 
 document.addEventListener("input", ({ target }) => {
-  if (target instanceof Element) target.closest(".ask-body, .cards .card")?.setAttribute("data-touched", "");
+  if (!(target instanceof Element)) return;
+  target.closest(".ask-body, .cards .card, .view form:not([role=search])")?.setAttribute("data-touched", "");
 });
-byId("menu").addEventListener("click", () => byId("menu").hidePopover());
+byId("menu").addEventListener(
+  "click",
+  () => byId("menu").matches(":popover-open") && byId("menu").hidePopover(),
+);

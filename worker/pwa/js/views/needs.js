@@ -2,7 +2,7 @@ import { api } from "../api.js";
 import { askBody } from "../asks.js";
 import { element } from "../dom.js";
 import { action, onSubmit, showCards } from "../forms.js";
-import { ago, dayAndTime } from "../time.js";
+import { dayAndTime, liveTime } from "../time.js";
 
 /** @typedef {import("../api.js").Ask & {since: string, snoozed_until: string | null}} OpenAsk */
 
@@ -17,7 +17,11 @@ export function show({ asks }) {
   );
   const cards = (/** @type {boolean} */ others) =>
     awakeFirst.filter((ask) => (ask.kind === "follow_up") === others).map(card);
-  showCards("needs-list", cards(false), "Nothing needs you.");
+  showCards(
+    "needs-list",
+    cards(false),
+    "Nothing needs you. Approvals and questions wait here for as long as it takes.",
+  );
   showCards("follow-ups", cards(true), "Tell me whom you are waiting for, and I’ll keep track.");
 }
 
@@ -28,8 +32,10 @@ function card(ask) {
     body.lastElementChild?.append(action("Tomorrow", () => api(`asks/${ask.id}`, { answer: "snooze" })));
   }
   const when = ask.snoozed_until
-    ? `I’ll raise it ${dayAndTime(ask.snoozed_until)}`
-    : `Added ${ago(ask.since)}`;
-  const heading = element("div", "", element("strong", "", ask.title), element("p", "quiet", when));
-  return element("article", "card", heading, body);
+    ? [`I’ll raise it ${dayAndTime(ask.snoozed_until)}`]
+    : ["Added ", liveTime(ask.since)];
+  const heading = element("div", "", element("strong", "", ask.title), element("p", "quiet", ...when));
+  const node = element("article", "card", heading, body);
+  node.dataset.key = String(ask.id);
+  return node;
 }

@@ -2,10 +2,11 @@ import { api } from "../api.js";
 import { byId } from "../dom.js";
 import { onSubmit, onTap } from "../forms.js";
 import * as push from "../push.js";
+import { showDevices } from "./devices.js";
 
 /**
  * @typedef {{quiet_hours: {start: string, end: string} | null, away: {until: string} | null,
- *   morning_time: string, morning_days: string[], timezone: string, described: string[]}} Preferences
+ *   morning_time: string, morning_days: string[], timezone: string, paused: boolean, described: string[]}} Preferences
  * @typedef {{public_key: string, devices: {is_this_one: boolean, name: string, error: string | null}[]}} Push
  */
 
@@ -13,6 +14,7 @@ const form = /** @type {HTMLFormElement} */ (byId("hours-form"));
 const button = (/** @type {string} */ id) => /** @type {HTMLButtonElement} */ (byId(id));
 let publicKey = "";
 let isEdited = false;
+let isPaused = false;
 let shownAway = "";
 
 form.addEventListener("input", () => {
@@ -33,10 +35,23 @@ onTap(button("push-on"), () => push.turnOn(publicKey));
 onTap(button("push-off"), push.turnOff);
 onTap(button("push-test"), () => api("push/test", {}));
 
-export const read = async () => ({ preferences: await api("preferences"), state: await api("push") });
+onTap(button("pause"), () => api("preferences", { paused: !isPaused }));
 
-/** @param {{preferences: Preferences, state: Push}} settings */
-export function show({ preferences, state }) {
+export const read = async () => ({
+  preferences: await api("preferences"),
+  state: await api("push"),
+  ...(await api("devices")),
+});
+
+/** @param {{preferences: Preferences, state: Push, devices: import("./devices.js").Device[]}} settings */
+export function show({ preferences, state, devices }) {
+  showDevices(devices);
+  isPaused = preferences.paused;
+  byId("pause").textContent = isPaused ? "Resume" : "Pause all autonomous work";
+  byId("pause").classList.toggle("main", isPaused);
+  byId("pause-state").textContent = isPaused
+    ? "Paused. Missions and chasers wait, routines are skipped, and nothing goes out without your tap."
+    : "Missions, routines and timed actions run by themselves. Pausing leaves chat, reminders and alerts on.";
   publicKey = state.public_key;
   const isOn = state.devices.some((device) => device.is_this_one);
   const errors = state.devices
@@ -46,7 +61,7 @@ export function show({ preferences, state }) {
   byId("push-state").textContent = [here, ...errors].join(" ");
   byId("push-on").hidden = isOn || Boolean(push.obstacle());
   byId("push-off").hidden = byId("push-test").hidden = !isOn;
-  byId("hours-now").textContent = preferences.described.join(" ");
+  byId("hours-now").textContent = preferences.described.slice(0, -1).join(" ");
   if (!isEdited) fill(preferences);
 }
 

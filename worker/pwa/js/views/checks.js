@@ -1,7 +1,7 @@
 import { api, remove } from "../api.js";
 import { byId, element } from "../dom.js";
 import { action, onSubmit, onTap, showCards } from "../forms.js";
-import { ago, dayAndTime } from "../time.js";
+import { dayAndTime, liveTime } from "../time.js";
 
 /**
  * @typedef {"green" | "unknown" | "stale" | "yellow" | "red"} Health
@@ -31,13 +31,16 @@ function showFields() {
   }
 }
 
-export const read = () => api("sentinel");
-
-/** @param {{overall_status: Health, running: boolean, checks: Check[], recent_deploys: Record<string, string[]>}} report */
-export function show({ overall_status, running, checks, recent_deploys }) {
+/**
+ * @param {{overall_status: Health, running: boolean, checks: Check[], recent_deploys: Record<string, string[]>}} report
+ * @param {{days: string[], checks: Record<number, Health[]>}} strips
+ */
+export function showChecks({ overall_status, running, checks, recent_deploys }, strips) {
   byId("overall").replaceChildren(dotted(overall_status, running ? "Checking…" : OVERALL[overall_status]));
   const commits = new Map(Object.entries(recent_deploys));
-  const cards = checks.map((check) => card(check, commits.get(check.name) ?? []));
+  const cards = checks.map((check) =>
+    card(check, commits.get(check.name) ?? [], strip(strips.days, strips.checks[check.id] ?? [])),
+  );
   showCards("check-list", cards, "No checks yet. I can watch your site, a renewal date or a repository.");
 }
 
@@ -45,36 +48,56 @@ export function show({ overall_status, running, checks, recent_deploys }) {
  * @param {Health} health
  * @param {string} text
  */
-function dotted(health, text) {
+export function dotted(health, text) {
   const node = element("strong", "", text);
   node.dataset.health = health;
   return node;
 }
 
 /**
+ * @param {string[]} days
+ * @param {Health[]} readings
+ */
+function strip(days, readings) {
+  const all = days.map((_, index) => readings[index] ?? "unknown");
+  const cells = all.map((health, index) =>
+    Object.assign(element("i", health), { title: `${days[index]}: ${health}` }),
+  );
+  const counts = [...new Set(all)].map(
+    (health) => `${all.filter((each) => each === health).length} ${health}`,
+  );
+  const bar = Object.assign(element("div", "days", ...cells), {
+    role: "img",
+    ariaLabel: `Last 30 days: ${counts.join(", ")}`,
+  });
+  return element("div", "", bar, element("p", "quiet ends", element("span", "", "30 days ago"), "Today"));
+}
+
+/**
  * @param {Check} check
  * @param {string[]} commits
+ * @param {HTMLElement} days
  */
-function card({ id, name, status, detail, source, read_at }, commits) {
+function card({ id, name, status, detail, source, read_at }, commits, days) {
   const facts = element(
     "div",
     "",
     dotted(status, name),
     element("p", "", `${status[0]?.toUpperCase()}${status.slice(1)}: ${detail}`),
     ...commits.map((commit) => element("p", "quiet", commit)),
-    element("p", "quiet", read_at ? `Read ${ago(read_at)} from ${source}` : source),
+    element("p", "quiet", ...(read_at ? ["Read ", liveTime(read_at), ` from ${source}`] : [source])),
   );
   const history = element("div", "quiet");
   if (withHistory.has(id)) showHistory(id, history).catch(() => {});
   const choices = element(
     "div",
-    "choices",
+    "links",
     action("History", async () =>
       withHistory.delete(id) ? history.replaceChildren() : showHistory(id, history),
     ),
     action("Remove", async () => confirm(`Stop watching “${name}”?`) && remove(`checks/${id}`)),
   );
-  return element("article", "card", facts, choices, history);
+  return element("article", "card", facts, days, choices, history);
 }
 
 /**

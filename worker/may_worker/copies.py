@@ -1,0 +1,29 @@
+"""Read-only copies of the runner's memory and ledger, so that the app has them while the computer is off."""
+
+from may_schema.summaries import MemoryCopy, Spending
+from may_worker import settings
+from may_worker.edge import DEVICES
+from may_worker.gate import RUNNER_ONLY, TheEdge, api_router
+
+router = api_router()
+
+
+@router.post("/runner/memory", dependencies=RUNNER_ONLY, status_code=204)
+async def keep_memory(copy: MemoryCopy, edge: TheEdge) -> None:
+    await edge.batch(settings.put("memory", copy.model_dump_json()))
+    edge.ring(DEVICES)
+
+
+@router.get("/memory")
+async def memory(edge: TheEdge) -> MemoryCopy:
+    return MemoryCopy.model_validate_json(await settings.get(edge, "memory") or "{}")
+
+
+@router.post("/runner/spending", dependencies=RUNNER_ONLY, status_code=204)
+async def keep_spending(copy: Spending, edge: TheEdge) -> None:
+    await edge.batch(settings.put("spending", copy.model_dump_json()))
+
+
+@router.get("/spending")
+async def spending(edge: TheEdge) -> Spending:
+    return Spending.model_validate_json(await settings.get(edge, "spending") or "{}")

@@ -1,0 +1,45 @@
+"""Searching the conversation. Each call reads a bounded stretch, since D1's reads are rationed."""
+
+import json
+from typing import Annotated
+
+from fastapi import Query
+
+from may_schema.fields import RowId
+from may_schema.messages import Hit, Hits
+from may_worker.edge import to_datetime
+from may_worker.gate import TheEdge, api_router
+from may_worker.sql import Queries
+
+_MESSAGES_PER_CALL = 5000
+_HITS_PER_CALL = 30
+_WORDS = 6
+
+router = api_router()
+_queries = Queries(__file__)
+
+
+@router.get("/search")
+async def search(
+    edge: TheEdge, q: Annotated[str, Query(pattern=r"\S", max_length=200)], before: RowId = 2**53 - 1
+) -> Hits:
+    """The messages that hold every word, newest first."""
+    words = q.split()[:_WORDS]
+    # SQLite lowers only A to Z, so other letters are tried in their usual cases.
+    spellings = [[word, word.lower(), word.capitalize(), word.upper()] for word in words]
+    rows, (bounds,) = await edge.batch(
+        _queries(
+            "search",
+            words=json.dumps(spellings),
+            first=words[0],
+            before=before,
+            span=_MESSAGES_PER_CALL,
+            limit=_HITS_PER_CALL,
+        ),
+        _queries("bounds"),
+    )
+    reached = (
+        rows[-1]["id"] if len(rows) == _HITS_PER_CALL else min(before, bounds["next"]) - _MESSAGES_PER_CALL
+    )
+    hits = [Hit(**row, ts=to_datetime(row["sent_at"])) for row in rows]
+    return Hits(hits=hits, before=reached if reached > bounds["first"] else None)

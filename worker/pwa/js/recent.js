@@ -1,0 +1,27 @@
+// The latest messages, kept on this device so that the app opens with no connection.
+const KEY = "may.recent";
+const MOST_MESSAGES = 50;
+const MOST_CHARACTERS = 600_000; // What is unsent shares the same few megabytes, and matters more.
+
+/** @returns {import("./api.js").Message[]} */
+export const kept = () => JSON.parse(localStorage.getItem(KEY) ?? "[]");
+
+export const forget = () => localStorage.removeItem(KEY);
+
+/**
+ * @param {import("./api.js").Message[]} messages
+ * @param {import("./api.js").Status} status
+ */
+export function keep(messages, { receipts, open_asks }) {
+  const latest = [...new Map(messages.map((each) => [each.id, each])).values()].slice(-MOST_MESSAGES);
+  for (const message of latest) {
+    if (message.receipt) message.receipt = receipts[message.id] ?? "answered";
+    if (message.ask && !open_asks.includes(message.ask.id)) message.ask.answer ??= "lapsed";
+  }
+  while (JSON.stringify(latest).length > MOST_CHARACTERS) latest.shift();
+  try {
+    localStorage.setItem(KEY, JSON.stringify(latest));
+  } catch {
+    forget();
+  }
+}

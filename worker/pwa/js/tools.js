@@ -1,0 +1,49 @@
+// The small buttons below a message.
+import { api, Refusal } from "./api.js";
+import { element } from "./dom.js";
+import { action } from "./forms.js";
+import { showBanner } from "./header.js";
+
+/**
+ * @param {string} name
+ * @param {() => Promise<unknown>} work
+ */
+function tool(name, work) {
+  return Object.assign(action(name, work), { className: `tool ${name.toLowerCase()}` });
+}
+
+/**
+ * Style shows Stop and Retry by the message's receipt.
+ * @param {import("./api.js").Message} message
+ */
+export function messageTools({ id, role, content, thread, ask }) {
+  const copy = tool("Copy", async () => {
+    await navigator.clipboard.writeText(content).catch(() => {
+      throw new Refusal("This browser would not copy it. Select the text instead.");
+    });
+    copy.textContent = "Copied";
+    setTimeout(() => copy.replaceChildren("Copy"), 1500);
+  });
+  const threadLink = Object.assign(element("a", "tool thread", "Thread"), { href: `#thread=${thread}` });
+  const forOwner = ["Stop", "Retry"].map((name) =>
+    tool(name, () => api(`messages/${id}/${name.toLowerCase()}`, {})),
+  );
+  return [...(role === "owner" ? forOwner : ask ? [] : [copy]), ...(thread === "chat" ? [] : [threadLink])];
+}
+
+/** @param {import("./api.js").Message} reminder */
+export function remindAgain({ content }) {
+  const text = content.replace(/^Reminder\n\n|\n\nThis is late: .*$/g, "");
+  /**
+   * @param {string} label
+   * @param {number} hours
+   */
+  const later = (label, hours) =>
+    action(label, async () => {
+      const at = new Date(Date.now() + hours * 3_600_000).toISOString();
+      showBanner((await api("schedules", { text, at })).said);
+      choices.replaceChildren(`I’ll remind you again ${label.toLowerCase()}.`);
+    });
+  const choices = element("div", "choices again", later("In an hour", 1), later("Tomorrow", 24));
+  return choices;
+}

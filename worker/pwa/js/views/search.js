@@ -1,0 +1,84 @@
+// Searching the conversation. With nothing typed, it lists the threads.
+import { api, explain } from "../api.js";
+import { byId, element } from "../dom.js";
+import { onTap, showCards } from "../forms.js";
+import { liveTime } from "../time.js";
+
+/**
+ * @typedef {{id: number, role: string, ts: string, excerpt: string}} Hit
+ * @typedef {{name: string, last_at: string, mail: {sender: string, subject: string} | null}} Thread
+ */
+
+const form = /** @type {HTMLFormElement} */ (byId("search-form"));
+const older = /** @type {HTMLButtonElement} */ (byId("search-older"));
+/** @type {Hit[]} */
+let hits = [];
+let before = 0;
+let pause = 0;
+
+const typed = () => String(form.words.value).trim().toWellFormed();
+
+form.addEventListener("submit", (event) => event.preventDefault());
+form.addEventListener("input", () => {
+  clearTimeout(pause);
+  byId("threads").hidden = Boolean(typed());
+  byId("found").hidden = !typed();
+  older.hidden = true;
+  showCards("hit-list", [], "Searching…");
+  const fail = (/** @type {unknown} */ error) => showCards("hit-list", [], explain(error));
+  if (typed()) pause = setTimeout(() => search(0).catch(fail), 400);
+});
+onTap(older, () => search(before));
+
+/** @param {number} from 0 for the newest */
+async function search(from) {
+  const q = typed();
+  const found = await api(`search?${new URLSearchParams({ q, ...(from && { before: String(from) }) })}`);
+  if (q !== typed()) return;
+  hits = [...(from ? hits : []), ...found.hits];
+  before = found.before;
+  older.hidden = !before;
+  const rows = hits.map(({ id, role, ts, excerpt }) =>
+    link(`#message=${id}`, marked(excerpt, q.split(/\s+/)), role === "owner" ? "You" : "May", ts),
+  );
+  showCards("hit-list", rows, before ? "Nothing lately has those words." : "No message has those words.");
+}
+
+/**
+ * @param {string} text
+ * @param {string[]} words
+ */
+function marked(text, words) {
+  const pattern = words.map((word) =>
+    word.replace(/[^\p{L}\p{N}]/gu, (sign) => `\\u{${sign.codePointAt(0)?.toString(16)}}`),
+  );
+  const parts = text.split(new RegExp(`(${pattern.join("|")})`, "iu"));
+  return parts.map((part, index) => (index % 2 ? element("mark", "", part) : part));
+}
+
+/**
+ * @param {string} href
+ * @param {(Node | string)[]} words
+ * @param {string} who
+ * @param {string} ts
+ */
+function link(href, words, who, ts) {
+  const facts = element("p", "quiet", `${who} · `, liveTime(ts));
+  return Object.assign(element("a", "card slim", element("p", "", ...words), facts), { href });
+}
+
+export const read = () => api("threads");
+
+/** @param {{threads: Thread[]}} all */
+export function show({ threads }) {
+  const rows = threads.map(({ name, last_at, mail }) => {
+    const title = mail ? mail.subject || "(No subject)" : name === "chat" ? "Chat" : name;
+    return link(
+      `#thread=${name}`,
+      [element("strong", "", title)],
+      mail ? `Mail from ${mail.sender}` : "In the app",
+      last_at,
+    );
+  });
+  showCards("thread-list", rows, "No conversations yet. Each mail’s thread will be listed here.");
+}

@@ -1,0 +1,74 @@
+import { byId, element } from "../dom.js";
+import { dollars } from "../proof.js";
+import { liveTime } from "../time.js";
+
+/**
+ * @typedef {{period: string, setting: string, cap_usd: number, spent_usd: number}} Cap
+ * @typedef {{caps: Cap[], by: Record<string, Record<string, {cost_usd: number}>>, today: string,
+ *   as_of: string | null}} Spending
+ */
+
+const DAYS = 30;
+
+/** @param {Spending} spending */
+export function showSpending({ caps, by, today, as_of }) {
+  if (!as_of)
+    return byId("spending").replaceChildren(element("p", "quiet", "Not known until my computer has run."));
+  const daily = caps.find((cap) => cap.setting === "daily_usd")?.cap_usd ?? 1;
+  const shares = ["repo", "model"].flatMap((group) =>
+    Object.entries(by[group] ?? {}).flatMap(([name, { cost_usd }]) =>
+      name ? `${name} ${dollars(cost_usd)}` : [],
+    ),
+  );
+  byId("spending").replaceChildren(
+    ...caps.toReversed().map(meter),
+    chart(by.day ?? {}, today, daily),
+    element(
+      "p",
+      "quiet",
+      shares.length ? `In 30 days: ${shares.join(" · ")}. ` : "",
+      "As of ",
+      liveTime(as_of),
+      ".",
+    ),
+  );
+}
+
+/** @param {Cap} cap */
+function meter({ period, cap_usd, spent_usd }) {
+  const fill = element("i", spent_usd >= cap_usd ? "red" : spent_usd >= 0.7 * cap_usd ? "yellow" : "green");
+  fill.style.width = `${Math.min(100, (100 * spent_usd) / cap_usd)}%`;
+  const name = element(
+    "span",
+    "",
+    period.replace(/^./, (first) => first.toUpperCase()),
+  );
+  const figures = element("p", "ends", name, `${dollars(spent_usd)} of ${dollars(cap_usd)}`);
+  return element("div", "", figures, element("div", "meter", fill));
+}
+
+/**
+ * @param {Record<string, {cost_usd: number}>} byDay
+ * @param {string} today
+ * @param {number} cap
+ */
+function chart(byDay, today, cap) {
+  const days = Array.from({ length: DAYS }, (_, index) => {
+    const day = new Date(Date.parse(today) - (DAYS - 1 - index) * 86_400_000).toISOString().slice(0, 10);
+    return { day, usd: byDay[day]?.cost_usd ?? 0 };
+  });
+  const most = Math.max(...days.map(({ usd }) => usd));
+  const top = Math.max(most, cap);
+  const bars = days.map(({ day, usd }) => {
+    const bar = Object.assign(element("i", usd >= cap ? "red" : "green"), {
+      title: `${day}: ${dollars(usd)}`,
+    });
+    bar.style.height = usd ? `max(2px, ${(100 * usd) / top}%)` : "0";
+    return bar;
+  });
+  const line = element("span", "cap quiet", `Daily cap ${dollars(cap)}`);
+  line.style.top = `${100 - (100 * cap) / top}%`;
+  const ariaLabel = `Spending on each of the last 30 days: at most ${dollars(most)}, against a cap of ${dollars(cap)}`;
+  const plot = Object.assign(element("div", "chart", ...bars, line), { role: "img", ariaLabel });
+  return element("div", "", plot, element("p", "quiet ends", element("span", "", "30 days ago"), "Today"));
+}
