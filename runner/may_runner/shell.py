@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import secrets
 import subprocess
 import tempfile
@@ -14,6 +15,7 @@ from may_runner.claude import processes
 from may_runner.claude.account import SECRET_VARIABLES
 from may_runner.logs import printable
 
+_COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _KEPT_BYTES = 2_000_000
 _MOST_BYTES = 100_000_000
 _OUTSIDE_SECONDS = 1800
@@ -60,7 +62,7 @@ async def run(
                 process.kill()
                 process.wait()
         output.seek(max(0, os.fstat(output.fileno()).st_size - _KEPT_BYTES))
-        return Ran(status, output.read().decode(errors="replace"))
+        return Ran(status, _COLOURS.sub("", output.read().decode(errors="replace")))
 
 
 async def outside_the_sandbox(command: str, folder: Path) -> Ran:

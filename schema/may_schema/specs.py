@@ -3,7 +3,7 @@
 import difflib
 import re
 from pathlib import PurePosixPath
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
@@ -26,6 +26,12 @@ def _dollars(typed: object) -> object:
     return float(found[1])
 
 
+def _an_id(typed: object) -> object:
+    if not re.fullmatch(ID_PATTERN, str(typed).strip()):
+        raise ValueError('Write up to 80 letters, digits, - and _, like "MISSION-001"')
+    return typed
+
+
 def _inside(typed: str) -> str:
     if PurePosixPath(typed).is_absolute() or typed[0] == "~" or ".." in PurePosixPath(typed).parts:
         raise ValueError('Write a path inside the mission\'s folder, like "docs/prices.md"')
@@ -40,13 +46,14 @@ _NoBlanks = BeforeValidator(
 _Words = Annotated[str, Field(min_length=1, max_length=2000, pattern=r"^[^\x00]*$")]
 _Path = Annotated[_Words, AfterValidator(_inside)]
 _Names = Annotated[list[_Words], Field(max_length=20), _NoBlanks, _OneOrMany]
-MissionId = Annotated[str, Field(pattern=ID_PATTERN)]
+MissionId = Annotated[str, Field(pattern=ID_PATTERN), BeforeValidator(_an_id)]
 
 
 class _Written(BaseModel):
     """People keep notes of their own in a spec, so only what looks like a slip is refused."""
 
     model_config = ConfigDict(str_strip_whitespace=True)
+    _usually_mean: ClassVar[dict[str, str]] = {}
 
     @model_validator(mode="before")
     @classmethod
@@ -56,13 +63,19 @@ class _Written(BaseModel):
         fields = {key.strip().lower(): value for key, value in typed.items() if value not in (None, "")}
         unused = [name for name in cls.model_fields if name not in fields]
         for key in fields.keys() - cls.model_fields.keys():
-            if meant := difflib.get_close_matches(key, unused, n=1, cutoff=0.8):
-                raise ValueError(f'"{key}" is not a field. Did you mean "{meant[0]}"? Correct or remove it')
+            close = difflib.get_close_matches(key, unused, n=1, cutoff=0.8)
+            if meant := cls._usually_mean.get(key) or next(iter(close), None):
+                raise ValueError(f'"{key}" is not a field. Did you mean "{meant}"? Correct or remove it')
+            if cls.model_config.get("extra") == "forbid":
+                raise ValueError(
+                    f'"{key}" is not a field. Use {", ".join(cls.model_fields)}, or a // comment'
+                )
         return fields
 
 
 class Criterion(_Written):
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid")  # Or a misnamed check would leave it judged.
+    _usually_mean: ClassVar = dict.fromkeys(("command", "cmd", "check", "test"), "run")
 
     text: _Words
     run: _Words | None = Field(None, description="Passes if it exits 0, in a fresh checkout in the sandbox.")
@@ -111,6 +124,7 @@ class Preview(_Written):
 
 class Spec(_Written):
     model_config = ConfigDict(title="A mission of May's")
+    _usually_mean: ClassVar = {"budget": "max_budget_usd", "repo": "scope.repos", "repos": "scope.repos"}
 
     mission_id: MissionId | None = None
     status: Annotated[MissionStatus, _Lower] = "pending"

@@ -31,7 +31,8 @@ def test_stopping_one_message_leaves_the_others(owner, runner):
         owner.post(f"messages/{message}/stop")
     assert [reply["answers"] for reply in owner.messages("reply")] == [[first], [second]]
     assert runner.answer(execution).status_code == 409
-    assert ids(triage := runner.claim()) == [third]
+    triage = runner.claim()
+    assert ids(triage) == [third]
     ok(runner.answer(triage))
     owner.post(f"messages/{owner.send('Last')}/stop")
     assert runner.claim() is None

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from rig.missions import CHECK, SOLVE, Site, card, git, open_ask, run, write_spec
+from rig.missions import CHECK, SOLVE, Site, card, commit, git, open_ask, run, write_spec
 from rig.model import fail, hang, in_turn, say, steps, use
 from rig.support import is_alive, wait_for
 
@@ -219,3 +219,28 @@ def test_stopping_is_final_and_a_failed_shipment_can_still_be_taken_back(may, li
     owner.post("missions/MISSION-001/undo")
     notice(owner, "is taken back")
     assert live_site.shipped() == "0" and not marker.exists()
+
+
+def test_a_failed_deploy_is_told_and_tried_again_and_each_shipment_rolls_back(alone, site, model):
+    ready, spec = alone.user_folder / "ready", alone.user_folder / "spec.json"
+    site.configure(policy="ship", deploy=f"ls {ready}")
+    write_spec(alone).rename(spec)
+    model.mission = steps(SOLVE, DONE)
+    failed = alone.command("mission", "run", str(spec))
+    assert (
+        failed.returncode == 1 and "merged into main of site, but the deploy command failed" in failed.stdout
+    )
+    ready.touch()
+    assert run(alone, spec)["state"] == "It is shipped."
+    assert "deploy command sends it" in (alone.brain / "missions/MISSION-001/result.md").read_text()
+
+    alone.ok("mission", "steer", "1", "Add a note")
+    model.mission = in_turn(use("Write", file_path="note.txt", content="note"), DONE)
+    assert run(alone)["state"] == "It is shipped." and site.shipped("note.txt")
+    assert "MISSION-001.1" in alone.ok("rollback", "1h", "--yes")
+    assert site.shipped() == "0" and "note.txt" not in git(site.remote, "ls-tree", "main")
+
+    commit(site.folder, {"unpushed.txt": "mine"})
+    spec.write_text(spec.read_text().replace("Make the total", "Double the total"))
+    another = alone.json("mission", "add", str(spec))
+    assert another["id"] == "MISSION-002" and "1 commit that you have not pushed" in another["flags"][0]

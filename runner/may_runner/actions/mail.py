@@ -55,9 +55,20 @@ def send(home: Home, mail: Mail, raw: bytes) -> str:
         if is_handed_over and not isinstance(error, _REFUSALS):
             raise OutcomeUnknown(f"The connection broke while I was sending ({error}).") from None
         remedy = "Check the addresses, [smtp] in may.toml and secrets/smtp-password."
-        raise MayError(f"It was not sent: {error}. {remedy}") from None
+        raise MayError(f"It was not sent: {_in_words(error)}. {remedy}") from None
     drafts.note_sent(home, mail)
     reached = ", ".join(each for each in recipients if each not in refused)
     return f"Sent to {reached}: {mail.subject}" + (
         f"\nThe server refused {', '.join(refused)}." if refused else ""
+    )
+
+
+def _in_words(error: OSError) -> str:
+    if isinstance(error, smtplib.SMTPRecipientsRefused):
+        return "; ".join(
+            f"{address}: {code} {said.decode(errors='replace')}"
+            for address, (code, said) in error.recipients.items()
+        )
+    return " ".join(
+        each.decode(errors="replace") if isinstance(each, bytes) else str(each) for each in error.args
     )

@@ -208,6 +208,9 @@ def _addresses(typed: str) -> list[str]:
     found = mail_headers.addresses(typed.replace(";", ","))
     if len(found) < typed.count("@") or (typed.strip() and not found):
         raise ToolError("Write addresses like ann@example.com, with commas between them.")
+    for address in found:
+        if not re.fullmatch(r"[!-~]+@([a-z0-9-]+\.)+[a-z0-9-]+", address, re.IGNORECASE | re.ASCII):
+            raise ToolError(f"{address} is not a whole address in plain ASCII. Ask the owner to check it.")
     return list(dict.fromkeys(found))
 
 

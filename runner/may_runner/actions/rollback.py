@@ -47,13 +47,15 @@ def local_steps(home: Home) -> list[Step]:
     ]
     for mission in every(home):
         with contextlib.suppress(MayError):
-            if shipment := mission.record.last_shipment:
+            shipments = mission.record.shipments
+            for number, shipment in enumerate(shipments, 1):
                 repo = repos.find(home, mission.spec.scope.repos[0])
                 how = f"push a reverting commit to {repo.branch}"
                 how += f", then run `{repo.settings.deploy}`" if repo.settings.deploy else ""
-                reverse = functools.partial(shipping.take_back, mission)
+                reverse = functools.partial(shipping.take_back, mission, shipment)
+                name = mission.id if number == len(shipments) else f"{mission.id}.{number}"
                 steps.append(
-                    Step(mission.id, shipment.at, f"Shipped {mission.id} to {repo.name}", reverse, how, True)
+                    Step(name, shipment.at, f"Shipped {mission.id} to {repo.name}", reverse, how, True)
                 )
     return steps
 

@@ -13,7 +13,7 @@ mission_app = typer.Typer(
 )
 
 _Id = Annotated[str, typer.Argument(metavar="ID")]
-_Several = Annotated[list[str], typer.Argument(metavar="ID_OR_FILE...")]
+_Several = Annotated[list[str], typer.Argument(metavar="ID_OR_FILE")]
 
 
 @mission_app.command("run")

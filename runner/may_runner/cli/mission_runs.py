@@ -10,7 +10,7 @@ from may_runner.cli.output import print_json
 from may_runner.home import Home, home_root
 from may_runner.logs import printable
 from may_runner.memory import cold_start
-from may_runner.missions import board, drafting, loop, results
+from may_runner.missions import board, drafting, loop, results, shipping
 from may_runner.missions.mission import Mission
 from may_runner.service import power
 from may_runner.work.standalone import services_without_a_runner
@@ -31,7 +31,8 @@ def run(typed: list[str], jobs: int | None, as_json: bool) -> None:
         print_json(values if len(typed) > 1 else values[0])
     for mission, card in zip(wanted, shown, strict=True) if not as_json else []:
         print_card(mission, card)
-    if any(card.status not in ("complete", "review") for card in shown):
+    is_unshipped = any(report.shipping_failed for each in wanted if (report := each.record.report))
+    if is_unshipped or any(card.status not in ("complete", "review") for card in shown):
         sys.exit(1)
 
 
@@ -39,6 +40,9 @@ async def _run_all(home: Home, wanted: list[Mission], jobs: int) -> None:
     batch: dict[str, Mission] = {}
     with contextlib.ExitStack() as held:
         for mission in wanted:
+            if (report := mission.record.report) and report.shipping_failed and not mission.record.go:
+                with mission.busy():
+                    await shipping.ship_unasked(mission, report)
             if mission.status not in ("complete", "review") and mission.id not in batch:
                 held.enter_context(mission.busy())  # First, or the runner might take it.
                 for each in drafting.launch(mission):

@@ -11,7 +11,7 @@ from may_runner.actions.rollback import Step
 from may_runner.cli.output import print_json
 from may_runner.dialog import Dialog
 from may_runner.errors import MayError
-from may_runner.home import Home, home_root
+from may_runner.home import Home, command, home_root
 from may_runner.inbox.client import EdgeClient, EdgeDown
 from may_runner.logs import printable
 from may_runner.memory import undoing
@@ -58,6 +58,8 @@ async def _undo(home: Home, wanted: str, dialog: Dialog) -> None:
         chosen = [
             step for step in steps if step.id.lower() == wanted or not (wanted or step.reaches_outside)
         ][-1:]
+        if wanted and not chosen and all(change.id != wanted for change in undoing.history(home)):
+            raise MayError(f"Nothing with that id can be undone. `{command('rollback 30d')}` lists what can.")
         if not chosen:  # This says why.
             return print(printable(undoing.undo(home, wanted, "may-runner undo")))
         if not (dialog.can_ask or chosen[0].reaches_outside):
@@ -92,7 +94,7 @@ async def _reverse(steps: list[Step]) -> dict[str, tuple[bool, str]]:
             if step.reverse:
                 outcomes[step.id] = True, await step.reverse()
         except MayError as error:
-            outcomes[step.id] = False, f"{step.id} was not reversed. {error}"
+            outcomes[step.id] = False, f"Reversing {step.id} did not finish. {error}"
     return outcomes
 
 

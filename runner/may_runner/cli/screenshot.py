@@ -13,6 +13,8 @@ from may_schema.fields import parse_url
 def take(page: str, file: Path, mobile: bool) -> None:
     if file.suffix.lower() != ".png":
         raise MayError(f"{file} must end in .png.")
+    if page.lower().endswith((".html", ".htm")) and "://" not in page and not Path(page).is_file():
+        raise MayError(f"There is no file {page}. For a web address, begin with https://.")
     home = Home(home_root()) if (home_root() / "may.toml").exists() else None
     try:
         url = Path(page).resolve().as_uri() if Path(page).is_file() else parse_url(page)

@@ -18,6 +18,11 @@ def card(entry: Entry, ledger: Ledger) -> Card:
     is_current = record.spec is not None and spec_file.digest(record.spec) == spec_file.digest(spec)
     unchecked = checks.unchecked(spec, record.passed_before if is_current else None)
     flags = [f"Workaround: {each.title}. {each.workaround}" for each in record.blockers if each.workaround]
+    flags += record.cautions if is_current else []
+    if entry.is_edited and (entry.is_queued or entry.status in ("complete", "review")):
+        flags.append(
+            "Its spec was edited after Go, and that edit is not used. Steer it, or add a new mission."
+        )
     if record.obstacle and record.is_offered:
         flags.append(f"It can't start yet. {record.obstacle}")
     return Card(
@@ -38,7 +43,7 @@ def card(entry: Entry, ledger: Ledger) -> Card:
         files=record.files if report else [],
         is_queued=entry.is_queued,
         is_closed=entry.is_closed,
-        can_take_back=bool(record.last_shipment),
+        can_take_back=bool(record.shipments),
     )
 
 

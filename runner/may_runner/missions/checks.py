@@ -16,6 +16,7 @@ from may_schema import VERSION
 from may_schema.missions import Proof
 from may_schema.specs import Criterion, Spec
 
+SETUP_FAILED = "The repo's setup failed."
 _READ_BYTES = 5_000_000
 _EVIDENCE_CHARACTERS = 1500
 
@@ -46,7 +47,7 @@ async def run_all(
     async with sandboxed.scratch() as scratch:
         setup, setup_fault = copies.repo.settings.setup if copies.repo else "", ""
         if setup and (ran := await sandboxed.run(home, setup, access, scratch, seconds)).status != 0:
-            setup_fault = f"The repo's setup failed. {ran.summary()}"
+            setup_fault = f"{SETUP_FAILED} {ran.summary()}"
         for criterion, proof in pairs:
             if criterion.run and setup_fault:
                 proof.passed, proof.evidence = False, setup_fault

@@ -21,7 +21,7 @@ def add(home: Home, spec: Spec, origin: str, *, text: str = "", untrusted: bool 
     with locked(home):
         existing = every(home)
         namesakes = [each for each in existing if each.id.casefold() == (spec.mission_id or "").casefold()]
-        same = namesakes if spec.mission_id else [each for each in existing if each.record.origin == origin]
+        same = namesakes if spec.mission_id else [each for each in existing if _is_from(each, origin, spec)]
         mission = same[0] if same else Mission(home, spec.mission_id or _next_id(home))
         if same and spec_file.digest(mission.written_spec()) == spec_file.digest(spec):
             return mission
@@ -29,6 +29,8 @@ def add(home: Home, spec: Spec, origin: str, *, text: str = "", untrusted: bool 
             raise MayError(
                 f"mission_id: {mission.id} is another mission's. Choose a new one, or leave it out."
             )
+        if same and not _is_from(mission, origin, spec):
+            raise MayError(f"mission_id: {mission.id} has begun on another objective. Choose a new id.")
         if same and mission.record.go:
             raise MayError(
                 f"{mission.id} is under way. Stop it first, with `{command(f'mission stop {mission.id}')}`."
@@ -40,6 +42,12 @@ def add(home: Home, spec: Spec, origin: str, *, text: str = "", untrusted: bool 
         else:
             _put_in_the_brain(mission, text)
     return mission
+
+
+def _is_from(mission: Mission, origin: str, spec: Spec) -> bool:
+    """A file that is used again for another objective must not inherit the first one's work."""
+    record = mission.record
+    return record.origin == origin and (not record.has_had_go or mission.spec.objective == spec.objective)
 
 
 def add_file(home: Home, path: Path) -> Mission:

@@ -44,8 +44,11 @@ async def look_before_work(mission: Mission, copies: Copies, base: str, *, onlin
             git.folder,
             with_urls=online,
             online=online,
-            seconds=_FIRST_LOOK_SECONDS,
+            seconds=min(_FIRST_LOOK_SECONDS, mission.home.settings.missions.check_seconds),
         )
+    broken = {each.evidence for each in proofs if online and each.evidence.startswith(checks.SETUP_FAILED)}
+    cautions = await asyncio.to_thread(copies.repo.cautions, base) if copies.repo else []
+    mission.update(cautions=[*cautions, *(f"Before any work: {one_line(each, 300)}" for each in broken)])
     return [bool(proof.passed) for proof in proofs]
 
 

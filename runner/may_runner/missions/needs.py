@@ -13,7 +13,7 @@ def obstacle(home: Home, spec: Spec) -> str:
     """With its remedy, or empty."""
     try:
         for name in spec.scope.repos:
-            repos.find(home, name)
+            repos.find(home, name).branch  # noqa: B018 - it raises if there is none
         for typed in spec.context_files:
             places = [repos.find(home, name).git.folder for name in spec.scope.repos] or [home.brain]
             if not any(context_file(home, spec, typed, place).exists() for place in places):

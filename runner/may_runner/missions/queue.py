@@ -8,7 +8,7 @@ from may_runner.errors import MayError
 from may_runner.home import Home
 from may_runner.memory import store
 from may_runner.memory.secrets import Secrets
-from may_runner.missions import results
+from may_runner.missions import results, spec_file
 from may_runner.missions.mission import Mission, every
 from may_runner.missions.records import Record
 from may_schema.specs import MissionStatus, Spec
@@ -23,6 +23,8 @@ class Entry:
     spec: Spec
     status: MissionStatus
     record: Record
+    is_edited: bool
+    """Its file differs from the spec that it runs by."""
     waits_for: str = ""
     is_only_early: bool = False
     """It waits for nothing but the off-hours."""
@@ -55,7 +57,7 @@ class Entry:
         if self.is_queued:
             return self.waits_for or self.record.progress or "It is in the queue."
         if self.status == "pending":
-            return "It waits for your Go."
+            return "It is paused until your Go." if self.record.has_had_go else "It waits for your Go."
         report = self.record.report
         unshipped = "It waits for you to ship it." if report and report.has_work_to_ship else ""
         return self.record.progress or (report.reason if report else "") or unshipped
@@ -80,10 +82,11 @@ def load(home: Home) -> Queue:
             faults.append(str(error))
             continue
         is_draft = written.status == "pending" and not (record.go or record.is_offered)
-        entries.append(
-            Entry(mission, written if is_draft else record.spec or written, written.status, record)
+        spec = (written if is_draft else record.spec or written).model_copy(
+            update={"priority": written.priority}
         )
-        entries[-1].spec = entries[-1].spec.model_copy(update={"priority": written.priority})
+        is_edited = spec_file.digest(spec) != spec_file.digest(written)
+        entries.append(Entry(mission, spec, written.status, record, is_edited))
     entries.sort(
         key=lambda each: (_RANKS[each.spec.priority], each.status != "running", len(each.mission.id))
     )

@@ -48,6 +48,8 @@ class Report(BaseModel):
     commits: list[tuple[str, str]] = []
     shipment: Shipment | None = None
     deployed_to: list[str] = []
+    is_deployed: bool = False
+    shipping_failed: bool = False
     is_proved: bool = False
     """As far as code can prove it before it is live."""
     is_settled: bool = False
@@ -74,6 +76,8 @@ class Record(BaseModel):
     asked: int = 0
     """How often its question has been put anew."""
     passed_before: list[bool] | None = None
+    cautions: list[str] = []
+    """About its starting point."""
     obstacle: str = ""
     base: str = ""
     turns: int = 0
@@ -95,8 +99,3 @@ class Record(BaseModel):
     files: list[File] = []
     news: dict[str, str] = {}
     orders_seen: list[str] = []
-
-    @property
-    def last_shipment(self) -> Shipment | None:
-        """That can be taken back."""
-        return self.shipments[-1] if self.shipments else None

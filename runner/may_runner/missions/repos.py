@@ -13,6 +13,7 @@ from may_runner.errors import MayError
 from may_runner.home import Home
 from may_runner.memory.git import Git, GitFailed
 from may_runner.settings import Repo
+from may_schema.wording import counted
 
 TRANSFER_SECONDS = 600
 
@@ -42,8 +43,24 @@ class OwnersRepo:
                 .strip()
                 .removeprefix("refs/remotes/origin/")
             )
-        usual = [name for name in ("main", "master") if self.ref(f"refs/heads/{name}")]
-        return usual[0] if usual else self._checked_out
+        names = self.git("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").split()
+        own = [name for name in names if not name.startswith("may/")]
+        if usual := [name for name in ("main", "master") if name in own] or (own if len(own) == 1 else []):
+            return usual[0]
+        if not own:
+            raise MayError(f"{self.git.folder} has no commit yet. Make a first one.")
+        raise MayError(
+            f"I can't tell which branch of {self.name} is its main one. Set its `branch` in may.toml."
+        )
+
+    def cautions(self, base: str) -> list[str]:
+        """What the owner has here that a mission which starts from `base` lacks."""
+        unpushed = self.git.maybe("rev-list", f"{base}..refs/heads/{self.branch}").split()
+        said = [f"It starts without {counted(len(unpushed), 'commit')} that you have not pushed."] * bool(
+            unpushed
+        )
+        has_submodules = self.git.maybe("cat-file", "blob", f"{base}:.gitmodules")
+        return said + ["The repo's submodules are empty in a mission's copy."] * bool(has_submodules)
 
     @property
     def _checked_out(self) -> str:

@@ -25,6 +25,10 @@ _RUNS_OUTSIDE = re.compile(
     r"|(wrangler|netlify|vercel|fly|firebase|serverless|render|pyproject|(docker-)?compose)\.(toml|jsonc?|ya?ml)$"
     r"|setup\.py$|(CLAUDE|SOUL|PLAYBOOK)\.md$|[^/]*(deploy|publish|release)|[^/]*\.(sh|tf|config\.\w+)$)"
 )
+_PRIVATE = re.compile(
+    r"(?i)(^|/)(\.env(?!.*(example|sample|template))[^/]*|\.dev\.vars|id_(rsa|ed25519))$|\.(pem|key|p12)$"
+)
+_HUGE_BYTES = 10_000_000
 _STAND_IN = re.compile(r"^\+(?!\+\+ ).*?\b((TODO|FIXME|HACK)\b.*)", re.MULTILINE)
 
 
@@ -59,12 +63,17 @@ def examine(history: Git, base: str, commit: str, spec: Spec, deploy: str) -> Fi
         or (how != "A" and _defines_a_check(history, base, commit, name, commands))
     ]
     scripts = [name for name in changed if _RUNS_OUTSIDE.search(name) or _names(deploy, name)]
+    kept = [name for name, how in changed.items() if how != "D"]
     stand_ins = _STAND_IN.findall(history("diff", "--no-ext-diff", "--no-textconv", "-U0", base, commit))
     return Findings(
         changed,
         frozen,
         doubts=_said("It changed existing tests", tests),
-        needs_tap=_said("It changed deploy, CI or other scripts that run outside the sandbox", scripts),
+        needs_tap=[
+            *_said("It changed deploy, CI or other scripts that run outside the sandbox", scripts),
+            *_said("It committed what may hold a password or a key", list(filter(_PRIVATE.search, kept))),
+            *_said("It committed files of over 10 MB", _huge(history, commit, kept)),
+        ],
         remarks=[
             *_said("It wrote the check that it passes", [name for name in checks if name not in frozen]),
             *_said(
@@ -92,6 +101,12 @@ def _recipes(history: Git, base: str, commands: str) -> str:
     files = {"package.json": r"\b(npm|pnpm|yarn)\b", "Makefile": r"\bmake\b"}
     used = (name for name, program in files.items() if re.search(program, commands))
     return "".join("\n" + history.maybe("cat-file", "blob", f"{base}:{name}") for name in used)
+
+
+def _huge(history: Git, commit: str, names: list[str]) -> list[str]:
+    listed = (line.partition("\t") for line in history("ls-tree", "-r", "-l", "-z", commit).split("\0"))
+    sizes = {name: facts.rpartition(" ")[2] for facts, _, name in listed}
+    return [name for name in names if sizes[name].isdecimal() and int(sizes[name]) > _HUGE_BYTES]
 
 
 def _is_a_check(name: str) -> bool:

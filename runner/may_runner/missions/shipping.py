@@ -78,12 +78,13 @@ async def ship(mission: Mission, approved: Ship) -> str:
     try:
         async with copies.repo.alone(mission.home):
             mission.update(progress="Shipping")
+            report.shipping_failed = False
             tip = await _merge_and_push(mission, copies, copies.repo, report)
             said = f"{mission.id} is merged into {approved.branch} of {approved.repo}"
             if approved.deploy:
                 mission.update(progress="Deploying")
                 await deploy(mission.home, copies.repo, tip, approved.deploy, unless_done=f"{said}, but")
-                said += " and deployed"
+                said, report.is_deployed = f"{said} and deployed", True
         mission.update(progress="Waiting for it to be live")
         if failing := await _until_live(mission, report, mission.home.settings.missions.live_seconds):
             report.status, report.reason = "failed", f"It is shipped, but {failing}"
@@ -91,6 +92,11 @@ async def ship(mission: Mission, approved: Ship) -> str:
             return f"{said}, but {failing} `{command(f'undo {mission.id}')}` takes it back."
         await asyncio.to_thread(settle, mission, report, "It is shipped.")
         return f"{said}." + (f" Live: {', '.join(report.deployed_to)}" if report.deployed_to else "")
+    except MayError as error:
+        if not isinstance(error, Outdated):
+            report.reason, report.shipping_failed = f"Shipping did not finish. {error}", True
+            await asyncio.to_thread(results.write, mission, report)
+        raise
     finally:
         mission.update(progress="")
 
@@ -198,10 +204,11 @@ async def notice_merge_by_hand(mission: Mission) -> None:
             _tell(mission, report, report.reason)
 
 
-async def take_back(mission: Mission) -> str:
-    """Its latest shipment. With a new commit, so that later work stays."""
+async def take_back(mission: Mission, shipment: Shipment | None = None) -> str:
+    """By default its latest shipment. With a new commit, so that later work stays."""
     with mission.busy():
-        if not (shipment := mission.record.last_shipment):
+        shipments = mission.record.shipments
+        if not (shipment := shipment or next(reversed(shipments), None)) or shipment not in shipments:
             raise MayError(f"{mission.id} has nothing of May's shipping to take back.")
         copies = Copies(mission, mission.spec.scope.repos[0])
         repo = repos.find(mission.home, mission.spec.scope.repos[0])
@@ -222,7 +229,7 @@ def _revert(mission: Mission, copies: Copies, repo: OwnersRepo, shipment: Shipme
         raise MayError("Later work changed the same lines. Take that back first, or revert it by hand.")
     repo.take(copies.history.folder, merged, f"{mission.id}.merged")
     repo.advance_to(merged)
-    mission.update(base="", shipments=mission.record.shipments[:-1])
+    mission.update(base="", shipments=[each for each in mission.record.shipments if each != shipment])
     results.conclude(mission, results.new_report(mission, "cancelled", "You took it back.", blockers=[]))
     mission.update(blockers=[])
     shutil.rmtree(mission.workspace.desk, ignore_errors=True)

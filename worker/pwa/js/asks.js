@@ -23,7 +23,8 @@ const CHOICES = {
 const OPEN = ".ask:has(.choices button)";
 
 /** @param {Ask} ask */
-function labels({ kind, actions }) {
+function labels({ kind, actions, detail }) {
+  if (kind === "approval" && detail) return CHOICES.retry;
   if (kind === "review" && actions.length) return { yes: "Ship", no: "Reject" };
   if (actions.some((each) => each.veto_until)) return { yes: "Do it now", no: "Veto" };
   return actions.length > 1 ? { yes: "Approve ticked", no: "Reject all" } : CHOICES[kind];

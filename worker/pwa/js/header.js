@@ -25,7 +25,7 @@ function showAddresses({ mail }) {
 /** @param {import("./api.js").Status} status */
 function showStrips({ needs_you, push, paused }) {
   byId("paused-strip").hidden = !paused;
-  for (const id of ["needs-count", "menu-count"]) byId(id).textContent = needs_you ? String(needs_you) : "";
+  byId("needs-count").textContent = byId("menu-count").dataset.count = needs_you ? String(needs_you) : "";
   const textContent = needs_you === 1 ? "1 thing needs you" : `${needs_you} things need you`;
   Object.assign(byId("needs-you"), { hidden: !needs_you, textContent });
   showBadge(needs_you);

@@ -19,11 +19,12 @@ function note() {
   anchor = first ? { id: String(first.dataset.id), top: topOf(first) } : null;
 }
 
-function restore(scrolled = scroller.scrollTop) {
+/** @param {number} [scrolled] where it was before the change, if that is known */
+function restore(scrolled) {
   const node = anchor && list.querySelector(`[data-id="${anchor.id}"]`);
   const shift = node && anchor && isShown() ? topOf(node) - anchor.top : 0;
-  // At the bottom, the browser has made up for shrinking already.
-  const wanted = shift < 0 && isAtTheBottom && scrolled === scroller.scrollTop ? scrolled : scrolled + shift;
+  const isMadeUpFor = scrolled === undefined && shift < 0 && isAtTheBottom; // By the browser.
+  const wanted = (scrolled ?? scroller.scrollTop) + (isMadeUpFor ? 0 : shift);
   if (wanted !== scroller.scrollTop) scroller.scrollTop = wanted; // Setting it ends a flick on iOS.
   note();
 }
