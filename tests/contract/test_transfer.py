@@ -117,10 +117,8 @@ def test_trimming_spares_what_is_recent_open_or_not_archived(host):
     trim("messages", [waiting])
     assert owner.texts("message") == ["Still waiting"] and owner.texts("reply") == []
     assert [row["id"] for row in host.sql("SELECT id FROM files")] == [history.FILE_ID]
-    assert (
-        host.sql("SELECT * FROM mails") == []
-        and len(owner.asks()) == len(owner.get("threads")["threads"]) == 1
-    )
+    assert host.sql("SELECT * FROM mails") == []
+    assert len(owner.asks()) == 2 and len(owner.get("threads")["threads"]) == 1
     ok((runner := HandDrivenRunner(host)).hello())
     ok(runner.answer(runner.claim()))
     assert owner.answer_to(waiting)

@@ -6,15 +6,16 @@ from rig import browser as browsing
 expect.set_options(timeout=20_000)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
         yield browsing.launch(playwright)
 
 
-@pytest.fixture(params=browsing.SIZES)
-def size(request):
-    return request.param
+@pytest.fixture
+def size(host_name):
+    """Each flow runs as it is used: hosted, on a phone; and as a trial, on the computer itself."""
+    return "phone" if host_name == "workerd" else "desktop"
 
 
 @pytest.fixture

@@ -49,7 +49,8 @@ class Claude:
             self._end(run_id, "killed", None)
 
     async def close(self) -> None:
-        await asyncio.gather(*self._closing)
+        if self._closing:  # Unlike `gather`, this leaves them running if it is cancelled.
+            await asyncio.wait(self._closing)
 
     async def run(self, run: Run) -> str:
         """The model's last message. Raises RunFailed or Unavailable."""

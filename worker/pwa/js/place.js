@@ -6,6 +6,7 @@ const list = byId("messages");
 /** @type {{id: string, top: number} | null} */
 let anchor = null;
 let isAtTheBottom = true;
+let notedAt = 0;
 
 // Not the message's own top, which holds a day's divider that can move to an earlier one.
 const topOf = (/** @type {Element} */ node) => /** @type {HTMLElement} */ (node.firstElementChild).offsetTop;
@@ -14,6 +15,7 @@ const isShown = () => scroller.clientHeight > 0;
 function note() {
   if (!isShown()) return;
   isAtTheBottom = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 60;
+  notedAt = scroller.scrollTop;
   const nodes = /** @type {HTMLElement[]} */ ([...list.children]);
   const first = nodes.find((node) => node.offsetTop + node.offsetHeight > scroller.scrollTop);
   anchor = first ? { id: String(first.dataset.id), top: topOf(first) } : null;
@@ -29,7 +31,10 @@ function restore(scrolled) {
   note();
 }
 
-export const isFollowing = () => isAtTheBottom;
+export function isFollowing() {
+  if (scroller.scrollTop < notedAt) note(); // The scroll event comes a frame later.
+  return isAtTheBottom;
+}
 
 export function toTheBottom() {
   isAtTheBottom = true;
@@ -43,7 +48,7 @@ export function toTheBottom() {
  */
 export function keeping(change, mayFollow = true) {
   const scrolled = scroller.scrollTop;
-  const follows = mayFollow && isAtTheBottom;
+  const follows = mayFollow && isFollowing();
   if (!follows) note();
   change();
   if (follows) toTheBottom();
@@ -61,5 +66,5 @@ scroller.addEventListener("scroll", () => {
   scroller.toggleAttribute("data-away", !isAtTheBottom);
 });
 // The keyboard, a strip or a growing composer. It is first, so that it is told first.
-new ResizeObserver(() => isAtTheBottom && toTheBottom()).observe(scroller);
+new ResizeObserver(() => isFollowing() && toTheBottom()).observe(scroller);
 new ResizeObserver(() => restore()).observe(list);
