@@ -6,8 +6,10 @@ from typing import Annotated, Literal
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator
+from pydantic import AfterValidator, Field, field_validator
 
+from may_runner.connectors.settings import ConnectorSettings
+from may_runner.settings_table import Table
 from may_schema import mail_headers, times
 from may_schema.actions import Tier
 from may_schema.fields import parse_url
@@ -39,11 +41,7 @@ _Address = Annotated[str, AfterValidator(_address)]
 _AddressOrEmpty = Annotated[str, AfterValidator(lambda typed: typed and _address(typed))]
 
 
-class _Table(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
-
-
-class Owner(_Table):
+class Owner(Table):
     name: str = ""
     business: str = ""
     email: _AddressOrEmpty = ""
@@ -55,7 +53,7 @@ class Owner(_Table):
         return ZoneInfo(self.timezone)
 
 
-class Edge(_Table):
+class Edge(Table):
     url: str = ""
     """A deployed edge. Empty means the embedded one."""
     port: Annotated[int, Field(ge=0, le=65535)] = 8787
@@ -70,7 +68,7 @@ class Edge(_Table):
         return parts.geturl().rstrip("/")
 
 
-class Cloudflare(_Table):
+class Cloudflare(Table):
     """Written by `deploy`, and its proof that these are this home's to change."""
 
     account_id: str = ""
@@ -79,7 +77,7 @@ class Cloudflare(_Table):
     files_id: str = ""
 
 
-class Backup(_Table):
+class Backup(Table):
     folder: Annotated[str, Field(min_length=1)] = "backups"
     keep: _Count = 7
     database_mb: _Megabytes = 150
@@ -87,11 +85,11 @@ class Backup(_Table):
     files_mb: _Megabytes = 700
 
 
-class Claude(_Table):
+class Claude(Table):
     billing: Literal["auto", "login", "api_key"] = "auto"
 
 
-class Profile(_Table):
+class Profile(Table):
     """The limits of one kind of run."""
 
     model: Annotated[str, Field(min_length=1)] = "sonnet"
@@ -154,7 +152,7 @@ class Judge(Profile):
     """For each judging. It also counts against the mission's cap."""
 
 
-class Tiers(_Table):
+class Tiers(Table):
     mail: Tier = "approve"
     deploy: Tier = "approve"
     rule: Tier = "approve"
@@ -163,7 +161,7 @@ class Tiers(_Table):
     """Mail to only these goes unless it is vetoed."""
 
 
-class Mail(_Table):
+class Mail(Table):
     address: _AddressOrEmpty = ""
     staff: list[_Address] = []
     forward: dict[_Address, _Address] = {}
@@ -178,7 +176,7 @@ class Mail(_Table):
         return address
 
 
-class Smtp(_Table):
+class Smtp(Table):
     """For mail to others, and for the embedded edge. The password is in secrets/smtp-password."""
 
     host: str = ""
@@ -187,14 +185,14 @@ class Smtp(_Table):
     signature: str = ""
 
 
-class Sentinel(_Table):
+class Sentinel(Table):
     ping_url: Annotated[str, AfterValidator(lambda typed: typed and parse_url(typed))] = ""
     """An outside monitor, which the edge calls every five minutes."""
     patience_seconds: _Count = 600
     """How long the edge may be dead, or its cron silent, before the desktop is told."""
 
 
-class Budget(_Table):
+class Budget(Table):
     strangers_daily_usd: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 0.5
     daily_usd: _Dollars = 20.0
     monthly_usd: _Dollars = 200.0
@@ -203,17 +201,17 @@ class Budget(_Table):
     chat_reserve_percent: Annotated[int, Field(ge=0, le=90)] = 15
 
 
-class Folders(_Table):
+class Folders(Table):
     read: list[Annotated[str, Field(min_length=1)]] = []
 
 
-class Memory(_Table):
+class Memory(Table):
     boot_tokens: Annotated[int, Field(ge=1000)] = 12_000
     push: bool = True
     """Whether syncing also sends the brain to its git remote."""
 
 
-class Repo(_Table):
+class Repo(Table):
     path: Annotated[str, Field(min_length=1)]
     policy: Literal["review", "ship"] = "review"
     branch: Annotated[str, Field(pattern=r"^(\w[\w./-]*)?$")] = ""
@@ -223,12 +221,12 @@ class Repo(_Table):
     deploy: str = ""
 
 
-class Paths(_Table):
+class Paths(Table):
     brain: Annotated[str, Field(min_length=1)] = "brain"
     system: Annotated[str, Field(min_length=1)] = "system"
 
 
-class Settings(_Table):
+class Settings(ConnectorSettings):
     owner: Owner = Owner()
     edge: Edge = Edge()
     cloudflare: Cloudflare = Cloudflare()
