@@ -16,7 +16,8 @@ STAGED := .build/home/system/deploy
 run: .venv/.runtime ## Start May. ARGS="--port 9000" goes to `may-runner up`.
 	@exec $(BIN)/may-runner up $(ARGS)
 
-test: lint .build/bundle .build/semantic ## Every check, on both hosts.
+test: ## Every check, on both hosts.
+	$(MAKE) -j2 lint .build/bundle .build/semantic
 	$(BIN)/pytest -n 3 $(ARGS)
 
 test-cloudflare: .build/bundle ## The contract suite on Cloudflare's own runtime. Needs the internet.

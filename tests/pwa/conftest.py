@@ -1,3 +1,5 @@
+import functools
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -9,7 +11,7 @@ expect.set_options(timeout=20_000)
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        yield browsing.launch(playwright)
+        yield functools.cache(functools.partial(browsing.launch, playwright))
 
 
 @pytest.fixture
@@ -19,9 +21,10 @@ def size(host_name):
 
 
 @pytest.fixture
-def page(browser, size, host):
+def page(request, browser, size, host):
     """A script error, a breach of the page's policy or a request to another host fails the test."""
-    context = browser.new_context(**browsing.SIZES[size])
+    chromium = browser(whole=bool(request.node.get_closest_marker("notifications")))
+    context = chromium.new_context(**browsing.SIZES[size] | {"device_scale_factor": 1})
     opened = context.new_page()
     errors = []
     opened.on("pageerror", errors.append)

@@ -143,6 +143,8 @@ def test_a_card_that_shrinks_above_does_not_move_what_is_being_read(app, host, o
     ok(runner.answer(runner.claim(), actions=[mail_action()]))
     add_messages(host, 45)
     app.reload()
+    may_says(host, "Not in the copy that it opens with")
+    expect(app.get_by_text("Not in the copy")).to_be_visible()
     read = app.get_by_text("Sample (20)")
     read.evaluate("node => node.scrollIntoView({block: 'center'})")
     expect(button(app, "Go to the newest message")).to_be_visible()

@@ -13,6 +13,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.on_both_hosts]
 SUBSCRIBE = "PushManager.prototype.subscribe = async () => ({ toJSON: () => (%s) })"
 
 
+@pytest.mark.notifications
 def test_notifications_are_turned_on_with_a_tap_and_registered_again_at_each_launch(
     app, host, owner, private
 ):
@@ -34,6 +35,7 @@ def test_notifications_are_turned_on_with_a_tap_and_registered_again_at_each_lau
     expect(app.locator("#push-strip")).to_contain_text("answered 500")
 
 
+@pytest.mark.notifications
 def test_the_service_worker_shows_every_push_even_an_unreadable_one(app, host):
     app.context.grant_permissions(["notifications"])
     app.evaluate("navigator.serviceWorker.ready")

@@ -12,8 +12,10 @@ VIEWS = ("", "needs", "missions", "schedules", "health", "memory", "activity", "
 MAC_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
 
 
-def launch(playwright):
-    program = os.environ.get("MAY_TEST_BROWSER") or shutil.which("chromium") or MAC_CHROME
+def launch(playwright, *, whole=True):
+    """Chromium's headless shell is a third cheaper, but has no notifications."""
+    shell = not whole and shutil.which("chromium-headless-shell")
+    program = os.environ.get("MAY_TEST_BROWSER") or shell or shutil.which("chromium") or MAC_CHROME
     return playwright.chromium.launch(executable_path=program, args=["--disable-gpu", "--disable-quic"])
 
 

@@ -54,7 +54,7 @@ def test_backup_wipe_restore_leaves_everything_equal(request, newcomer, way):
 
     shutil.rmtree(newcomer.home)
     newcomer.create_home(target.url)
-    assert "4 messages and 2 files" in newcomer.ok("restore", "all.zip", "--force")
+    assert "5 messages and 2 files" in newcomer.ok("restore", "all.zip", "--force")
     assert history.everything(target) == data
     assert files_of(newcomer) == files
     assert newcomer.json("status")["edge"]["url"] == target.url
@@ -176,6 +176,8 @@ def test_retention_archives_the_oldest_before_the_edge_forgets_it(host, may):
     may.ok("backup")
     assert not (may.home / "system/archive").exists()
     host.sql(
+        "UPDATE asks SET answer = 'no'",
+        "UPDATE actions SET status = 'dropped'",
         "UPDATE messages SET received_at = 1",
         "UPDATE files SET created_at = 1",
         "UPDATE deliveries SET sent_at = 1",
@@ -189,7 +191,7 @@ def test_retention_archives_the_oldest_before_the_edge_forgets_it(host, may):
     (archive,) = may.home.glob("system/archive/*")
     assert (archive / f"files/{history.FILE_ID}.pdf").read_bytes() == bytes(range(256))
     assert "By mail" in "".join(path.read_text() for path in archive.glob("conversation-*.md"))
-    assert sum(len(json.loads(path.read_text())) for path in archive.glob("messages-*.json")) == 4
+    assert sum(len(json.loads(path.read_text())) for path in archive.glob("messages-*.json")) == 5
     assert [message["content"] for message in owner.messages()] == ["Recent"]
     assert "system/archive" in owner.client.get(f"/api/files/{history.FILE_ID}").text
 
