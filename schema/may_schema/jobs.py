@@ -12,8 +12,9 @@ from may_schema.mail import Standing, StoredMail
 from may_schema.messages import Message
 from may_schema.missions import Order
 from may_schema.specs import MissionId
+from may_schema.team import Signal, WorkflowRun
 
-JobKind = Literal["mail", "outside_mail", "triage", "execution", "mission", "order", "action"]
+JobKind = Literal["mail", "outside_mail", "triage", "execution", "mission", "order", "action", "workflow"]
 JobStatus = Literal["queued", "running", "done", "parked", "cancelled"]
 Classification = Literal["MISSION_SCOPE", "COMPLEX_TASK"]
 WaitReason = Literal["sign_in", "billing", "usage_limit", "outage", "daily_cap", "dns", "storage"]
@@ -89,6 +90,12 @@ class Job(BaseModel):
     """By earlier tries."""
     mission: str | None = None
     order: Order | None = None
+    run: WorkflowRun | None = None
+    signals: list[Signal] = []
+    """Those of the name that its run waits for, the newest first."""
+    newest_event: int = 0
+    awaited: list[str] = []
+    """The signals that this thread's workflows wait for."""
 
 
 class PollAnswer(BaseModel):
@@ -107,20 +114,38 @@ class Lease(BaseModel):
     fence: Token
 
 
-class _Said(BaseModel):
-    text: Text
+class _Worked(BaseModel):
+    agent: Token | None = None
     untrusted: bool = False
-    cancels: list[RowId] = []
-    """Handoffs that this result ends. It takes over their messages."""
     notices: Annotated[list[Text], Field(max_length=10)] = []
     deeds: Deeds = []
     decisions_to_confirm: Annotated[list[Text], Field(max_length=5)] = []
     actions: Proposals = []
 
 
+class _Said(_Worked):
+    text: Text
+    cancels: list[RowId] = []
+    """Handoffs that this result ends. It takes over their messages."""
+    leaves: list[RowId] = []
+    """Messages to someone else, which go to the next triage."""
+    starts: Annotated[list[WorkflowRun], Field(max_length=20)] = []
+    signals: Annotated[list[Token], Field(max_length=20)] = []
+
+
 class Answer(_Said):
     type: Literal["answer"] = "answer"
     files: Files = []
+
+
+class Stepped(_Worked):
+    """A workflow's step. Its report and the job of the next one commit together."""
+
+    type: Literal["stepped"] = "stepped"
+    text: Text | None = None
+    files: Files = []
+    next: WorkflowRun | None = None
+    why_skipped: str = ""
 
 
 class Handoff(_Said):
@@ -191,7 +216,7 @@ class Release(BaseModel):
     type: Literal["release"] = "release"
 
 
-Outcome = Answer | Handoff | MailRead | Done | Acted | Failure | Wait | Release
+Outcome = Answer | Handoff | Stepped | MailRead | Done | Acted | Failure | Wait | Release
 
 
 class Result(Lease):

@@ -10,7 +10,7 @@ from may_schema.deeds import Deed
 from may_schema.fields import File, FileId
 
 Role = Literal["owner", "may"]
-Kind = Literal["message", "reply", "ack", "notice", "reminder", "alert", "brief"]
+Kind = Literal["message", "reply", "ack", "notice", "reminder", "alert", "brief", "report"]
 Receipt = Literal["sent", "working", "parked", "answered"]
 
 MAIN_THREAD = "chat"
@@ -36,6 +36,8 @@ class Message(BaseModel):
     thread: str
     role: Role
     kind: Kind
+    agent: str | None = None
+    """Who spoke, if it was one of May's team."""
     channel: str
     content: str
     html: str | None = None

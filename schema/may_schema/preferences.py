@@ -10,12 +10,14 @@ from pydantic import AwareDatetime, BaseModel, BeforeValidator, model_validator
 from may_schema import times
 from may_schema.fields import Form
 from may_schema.mail import MailSettings
+from may_schema.team import SlackSettings
 
 
 class HomeSettings(BaseModel):
     timezone: str = "UTC"
     ping_url: str = ""
     mail: MailSettings = MailSettings()
+    slack: SlackSettings = SlackSettings()
 
 
 class QuietHours(BaseModel):

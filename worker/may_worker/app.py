@@ -31,6 +31,8 @@ from may_worker.platform import Platform
 from may_worker.push import subscriptions
 from may_worker.schedules import book as schedules
 from may_worker.sentinel import checks, report
+from may_worker.slack import receiving as slack
+from may_worker.team import broadcasts, github, roster, webhooks
 from may_worker.transfer import exporting, importing, trimming
 
 _FEATURES = (
@@ -39,6 +41,7 @@ _FEATURES = (
     *(claims, results, changes, morning),
     *(asks, answering, preferences, schedules, checks, report, subscriptions),
     *(board, consent, attempts),
+    *(roster, broadcasts, slack, github, webhooks),  # The last takes any other hook.
     *(exporting, importing, trimming),
 )
 

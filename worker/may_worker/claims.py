@@ -7,6 +7,7 @@ from may_schema import PROTOCOL, VERSION, limits
 from may_schema.jobs import Elsewhere, Failure, Hello, Job, Lease, OpenHandoff, Poll, PollAnswer, Release
 from may_schema.messages import MAIN_THREAD
 from may_schema.missions import Order
+from may_schema.team import Signal, WorkflowRun
 from may_worker import alarm, events, messages, results, settings, status
 from may_worker.edge import DEVICES, RUNNER, Edge, to_datetime
 from may_worker.errors import Refusal, stale_fence
@@ -103,7 +104,10 @@ async def confirm_lease(lease: Lease, edge: TheEdge) -> None:
 
 
 async def _job(edge: Edge, row: Row) -> Job:
-    own, recent, handoffs, changes, elsewhere = await edge.batch(
+    run = WorkflowRun.model_validate_json(row["instructions"]) if row["workflow"] else None
+    signals, (awaited,), own, recent, handoffs, changes, elsewhere = await edge.batch(
+        _queries("signals", awaits=row["awaits"], after=run.after_event if run and run.awaits else 2**53 - 1),
+        _queries("awaited", thread=row["thread"]),
         _queries("own_messages", id=row["id"]),
         _queries("history", id=row["id"], thread=row["thread"], limit=_HISTORY_MESSAGES),
         _queries("open_handoffs", id=row["id"]),
@@ -126,4 +130,8 @@ async def _job(edge: Edge, row: Row) -> Job:
         timezone=(await settings.read(edge)).local.zone(edge.now),
         changes_made=[each["detail"] for each in changes],
         order=Order.model_validate_json(row["instructions"]) if row["kind"] == "order" else None,
+        run=run,
+        signals=[Signal.model_validate_json(each["signal"]) for each in signals],
+        newest_event=awaited["newest_event"],
+        awaited=json.loads(awaited["names"]),
     )

@@ -47,7 +47,7 @@ WHERE EXISTS (SELECT 1 FROM runner WHERE boot = :boot) AND id = (
     AND iif(status = 'queued', not_before, lease_until) <= :now
     AND kind IN (SELECT value FROM json_each(:wants))
     AND NOT (
-      (kind = 'mission' OR (SELECT chases FROM actions WHERE id = job.action_id) IS NOT NULL)
+      (kind IN ('mission', 'workflow') OR (SELECT chases FROM actions WHERE id = job.action_id) IS NOT NULL)
       AND EXISTS (SELECT 1 FROM settings WHERE name = 'preferences' AND json_extract(value, '$.paused'))
     )
     -- A card's actions go in its order. A chaser waits for unread mail, which may be the reply.
@@ -62,7 +62,7 @@ WHERE EXISTS (SELECT 1 FROM runner WHERE boot = :boot) AND id = (
       SELECT 1 FROM jobs other
       WHERE other.status IN ('queued', 'running') AND other.thread = job.thread AND other.id != job.id
         AND CASE
-          WHEN job.kind IN ('mission', 'action') THEN 0
+          WHEN job.kind IN ('mission', 'action', 'workflow') THEN 0
           -- Orders about one mission are carried out in turn.
           WHEN job.kind = 'order' THEN other.kind = 'order' AND other.id < job.id AND job.mission = other.mission
           -- A thread has one triage at a time, and its mails are read in turn.
@@ -126,3 +126,12 @@ SELECT id, status, substr(instructions, 1, 500) AS instructions, untrusted,
   (SELECT json_group_array(m.id) FROM messages m WHERE m.open = 1 AND m.job_id = jobs.id) AS messages
 FROM jobs WHERE status IN ('queued', 'running', 'parked') AND kind = 'execution' AND id != :id
 ORDER BY id LIMIT 50;
+
+-- name: awaited
+SELECT (SELECT coalesce(max(id), 0) FROM events) AS newest_event, json_group_array(awaits) AS names
+FROM jobs WHERE status IN ('queued', 'running') AND thread = :thread AND awaits IS NOT NULL;
+
+-- name: signals
+SELECT signal FROM events
+WHERE :awaits IS NOT NULL AND id > :after AND :awaits IN (SELECT value FROM json_each(signal, '$.names'))
+ORDER BY id DESC LIMIT 20;

@@ -45,7 +45,7 @@ class Call:
         return [
             messages.add(self.edge, reply_key, self.thread, "reply", text),
             _queries("cover", key=self.key, reply_key=reply_key, covering_all=covering_all),
-            deliveries.mail_answer(reply_key),
+            deliveries.send_back(reply_key),
         ]
 
 

@@ -17,18 +17,18 @@ _TIME_TO_BE_SEEN_MS = 8000
 _queries = Queries(__file__)
 
 
-def mail_answer(
+def send_back(
     message_key: str, *, is_acknowledgement: bool = False, mail_id: int | None = None
 ) -> Statement:
-    """Mails one of May's messages, if it concerns a mail of the owner's. A mail gets one acknowledgement."""
-    return _queries("mail_answer", key=message_key, is_acknowledgement=is_acknowledgement, mail_id=mail_id)
+    """Sends one of May's messages by mail or Slack, if what it concerns came so. A mail gets one acknowledgement."""
+    return _queries("send_back", key=message_key, is_acknowledgement=is_acknowledgement, mail_id=mail_id)
 
 
 def answer(edge: Edge, message_key: str, text: str) -> list[Statement]:
-    """Sends one of May's messages the way that what it concerns came: by mail, or to the phone."""
+    """Sends one of May's messages the way that what it concerns came: by mail, Slack or push."""
     body, not_before = markdown.plain(text[:1000]), edge.now + _TIME_TO_BE_SEEN_MS
     return [
-        mail_answer(message_key),
+        send_back(message_key),
         _queries("push_answer", key=message_key, body=body, not_before=not_before),
     ]
 
@@ -47,6 +47,15 @@ def push(
     return _queries(
         "push", key=key, title=title, body=body, level=level, link=link, message_key=message_key, topic=topic
     )
+
+
+def to_slack(channel: str, key: str, body: str | None = None) -> Statement:
+    """Plain text, or else the message with that key. Does nothing unless may.toml has that channel."""
+    return _queries("to_slack", channel=channel, key=key, body=body)
+
+
+def to_mail(key: str, title: str, body: str) -> Statement:
+    return _queries("to_mail", key=key, title=title, body=body)
 
 
 def outdate(topic: str) -> Statement:
@@ -72,8 +81,8 @@ def is_last_try(delivery: Row) -> bool:
     return bool(delivery["tries"] > len(_RETRY_AFTER_SECONDS))
 
 
-def try_later(edge: Edge, delivery: Row, why: str) -> Statement:
-    not_before = edge.now + 1000 * _RETRY_AFTER_SECONDS[delivery["tries"] - 1]
+def try_later(edge: Edge, delivery: Row, why: str, seconds: int | None = None) -> Statement:
+    not_before = edge.now + 1000 * (seconds or _RETRY_AFTER_SECONDS[delivery["tries"] - 1])
     return _queries("failed", id=delivery["id"], status="pending", not_before=not_before, error=why)
 
 

@@ -1,6 +1,13 @@
--- name: mail_answer
-INSERT INTO deliveries (key, channel, message_id, mail_id)
-SELECT iif(:is_acknowledgement, 'ack:' || mail_id, :key), 'mail', id, mail_id
+-- name: send_back
+INSERT INTO deliveries (key, channel, message_id, mail_id, link)
+SELECT 'slack:' || :key, 'slack', id, NULL, thread FROM messages said
+WHERE key = :key AND thread GLOB 'slack-*' AND EXISTS (
+  SELECT 1 FROM messages
+  WHERE id IN (SELECT id FROM messages WHERE answered_by = said.id UNION ALL SELECT value FROM json_each(said.about))
+    AND channel = 'slack' AND +thread = said.thread
+)
+UNION ALL
+SELECT iif(:is_acknowledgement, 'ack:' || mail_id, :key), 'mail', id, mail_id, NULL
 FROM (
   SELECT said.id, coalesce(CAST(:mail_id AS INTEGER), (
     SELECT max(mail_id) FROM messages
@@ -14,7 +21,7 @@ ON CONFLICT (key) DO NOTHING;
 
 -- name: push_answer
 INSERT INTO deliveries (key, channel, message_id, title, body, level, not_before)
-SELECT 'push:' || :key, 'push', id, 'May', :body, 'normal', :not_before FROM messages said
+SELECT 'push:' || :key, 'push', id, coalesce(agent, 'May'), :body, 'normal', :not_before FROM messages said
 WHERE key = :key AND EXISTS (SELECT 1 FROM push_subscriptions) AND EXISTS (
   SELECT 1 FROM messages
   WHERE id IN (SELECT id FROM messages WHERE answered_by = said.id UNION ALL SELECT value FROM json_each(said.about))
@@ -26,6 +33,15 @@ INSERT INTO deliveries (key, channel, message_id, title, body, link, level, topi
 SELECT 'push:' || :key, 'push', (SELECT id FROM messages WHERE key = :message_key), :title, :body, :link, :level, :topic
 WHERE :level != 'normal' OR EXISTS (SELECT 1 FROM push_subscriptions)
 ON CONFLICT (key) DO NOTHING;
+
+-- name: to_slack
+INSERT INTO deliveries (key, channel, message_id, body, link)
+SELECT 'slack:' || :channel || ':' || :key, 'slack', (SELECT id FROM messages WHERE key = :key), :body, 'slack-' || listed.value
+FROM settings, json_each(settings.value, '$.slack.channels') listed WHERE name = 'home' AND listed.key = :channel
+ON CONFLICT (key) DO NOTHING;
+
+-- name: to_mail
+INSERT INTO deliveries (key, channel, title, body) VALUES (:key, 'mail', :title, :body) ON CONFLICT (key) DO NOTHING;
 
 -- name: outdate
 UPDATE deliveries SET status = 'dropped' WHERE status IN ('pending', 'failed') AND topic = :topic;

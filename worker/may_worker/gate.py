@@ -22,6 +22,8 @@ from may_worker.sql import Queries
 
 COOKIE = "may_device"
 _OPEN_PATHS = frozenset({"/api/pair", "/api/health", "/api/recover"})
+_SIGNED_PATHS = "/api/hooks/"
+"""These check their sender's signature themselves."""
 _MAX_JSON_BYTES = 2_000_000
 _queries = Queries(__file__)
 
@@ -63,7 +65,7 @@ class Gate:
         scope["may.edge"] = edge = Edge(self._platform)
         try:
             _check_origin(request)
-            if scope["path"] not in _OPEN_PATHS:
+            if scope["path"] not in _OPEN_PATHS and not scope["path"].startswith(_SIGNED_PATHS):
                 scope["may.caller"] = await _identify(edge, request)
         except Refusal as refusal:
             await (_to_the_app(request) or refusal.response())(scope, receive, send_uncached)

@@ -70,7 +70,7 @@ def _about_messages(edge: Edge, late: Row, runner: str) -> list[Statement]:
         messages.add(edge, key, late["thread"], "notice", text, about=ids),
         _queries("unsay_if_answered", key=key, id=ids[0]),
         messages.spoken_about(ids),
-        deliveries.mail_answer(key, is_acknowledgement=True),
+        deliveries.send_back(key, is_acknowledgement=True),
     ]
 
 
@@ -80,5 +80,5 @@ def _about_mail(edge: Edge, late: Row, runner: str) -> list[Statement]:
         messages.add(edge, key, late["thread"], "notice", text, mail_id=late["id"]),
         _queries("unsay_if_read", key=key, id=late["id"]),
         _queries("mails_spoken_about", **late),
-        deliveries.mail_answer(key, is_acknowledgement=True, mail_id=late["id"]),
+        deliveries.send_back(key, is_acknowledgement=True, mail_id=late["id"]),
     ]

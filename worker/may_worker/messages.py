@@ -41,6 +41,7 @@ def add(
     outside: str = "",
     mail_id: int | None = None,
     deeds: Sequence[Deed] = (),
+    agent: str | None = None,
 ) -> Statement:
     """A statement that fails its batch if `key` has been used."""
     role: Role = "owner" if kind == "message" else "may"
@@ -62,6 +63,7 @@ def add(
         size=len("".join([content, outside, *(deed.text for deed in deeds)]).encode()),
         outside=outside,
         mail_id=mail_id,
+        agent=agent,
         content=content,
     )
 

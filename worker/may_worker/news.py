@@ -33,4 +33,5 @@ def announce(edge: Edge, key: str, news: News) -> list[Statement]:
         deliveries.push(
             key, news.title, news.text, news.level, link=news.link, message_key=key, topic=news.topic
         ),
+        *([deliveries.to_slack("ops", key, content)] if news.kind == "alert" else []),
     ]

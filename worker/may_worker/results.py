@@ -18,10 +18,12 @@ from may_schema.jobs import (
     Outcome,
     Result,
     Settled,
+    Stepped,
     Wait,
     WaitReason,
 )
 from may_schema.messages import Kind
+from may_schema.team import Signal
 from may_worker import alarm, deliveries, inbox, messages
 from may_worker.actions import attempts, consent
 from may_worker.asks import book as asks
@@ -31,6 +33,7 @@ from may_worker.gate import TheEdge, runner_router
 from may_worker.mail import reading
 from may_worker.platform import Conflict, Row, Statement
 from may_worker.sql import Queries, Value
+from may_worker.team import steps
 
 _RETRY_DELAY_MS = 2000
 _FIRST_AND_LONGEST_WAIT_SECONDS: dict[WaitReason, tuple[int, int]] = {
@@ -93,11 +96,13 @@ class _Settlement:
 
     async def plan(self, outcome: Outcome) -> _Plan:
         match outcome:
-            case Answer() | Handoff():
+            case Answer() | Handoff() | Stepped():
                 untrusted = outcome.untrusted or self.job["untrusted"]
                 key, thread = self.job["key"], self.job["thread"]
                 actions = await consent.propose(self.edge, key, thread, outcome.actions, untrusted=untrusted)
-                return "done", [*self._finish(outcome), *actions]
+                said = steps.settle(self.edge, self.job, outcome) if isinstance(outcome, Stepped) else self._finish(outcome)
+                notices = (self._say("notice", text, part=part) for part, text in enumerate(outcome.notices, 1))
+                return "done", [*said, *notices, *self._confirm(outcome.decisions_to_confirm), *actions]
             case Done():
                 return "done", self._tell(outcome.trouble) if outcome.trouble else []
             case Acted():
@@ -112,12 +117,14 @@ class _Settlement:
                 return "queued", []
 
     def _finish(self, outcome: Answer | Handoff) -> list[Statement]:
+        edge, thread = self.edge, self.job["thread"]
         return [
+            self._query("leave_messages", ids=outcome.leaves),
             self._query("adopt_messages", cancels=outcome.cancels),
             self._query("cancel_handoffs", cancels=outcome.cancels),
             *(self._answer(outcome) if isinstance(outcome, Answer) else self._hand_off(outcome)),
-            *(self._say("notice", text, part=part) for part, text in enumerate(outcome.notices, 1)),
-            *self._confirm(outcome.decisions_to_confirm),
+            *(steps.queue(edge, run, thread, untrusted=outcome.untrusted) for run in outcome.starts),
+            *(steps.signal(edge, None, "owner", "signal", ", ".join(outcome.signals), Signal(names=outcome.signals, thread=thread)) if outcome.signals else []),
         ]
 
     def _confirm(self, decisions: list[str]) -> Iterator[Statement]:
@@ -145,13 +152,15 @@ class _Settlement:
             files=answer.files,
             untrusted=untrusted,
             deeds=answer.deeds,
+            agent=answer.agent,
         )
         return [reply, self._query("cover", key=key), *deliveries.answer(self.edge, key, answer.text)]
 
     def _hand_off(self, handoff: Handoff) -> list[Statement]:
         untrusted = handoff.untrusted or self.job["untrusted"]
+        about = [each for each in self._message_ids if each not in handoff.leaves]
         return [
-            self._say("ack", handoff.text, untrusted=untrusted, deeds=handoff.deeds),
+            self._say("ack", handoff.text, about=about, untrusted=untrusted, deeds=handoff.deeds, agent=handoff.agent),
             self._query(
                 "queue_execution",
                 classification=handoff.classification,
@@ -159,7 +168,7 @@ class _Settlement:
                 untrusted=untrusted,
             ),
             self._query("pass_messages_on"),
-            deliveries.mail_answer(self._key("ack"), is_acknowledgement=True),
+            deliveries.send_back(self._key("ack"), is_acknowledgement=True),
         ]
 
     def _fail(self, failure: Failure) -> _Plan:
@@ -171,6 +180,8 @@ class _Settlement:
         # Messages that joined after a failure have not had their own tries; the next triage takes them.
         parked = [row["id"] for row in self.message_rows if not row["joined_after_tries"]]
         lead = "I couldn't finish this" if failure.final else f"I tried this {tries} times and set it aside"
+        if name := self.job["workflow"]:
+            lead = lead.replace("this", f"a step of {name}")
         text = f"{lead}: {failure.reason}.\n\nSend /retry to try again, or /stop to drop it."
         if failure.files:
             text += " What I had made so far is attached."
@@ -187,7 +198,7 @@ class _Settlement:
             self._query("free_latecomers"),
             notice,
             messages.spoken_about(parked),
-            *deliveries.answer(self.edge, self._key("notice"), text),
+            *self._deliver(text),
         ]
 
     async def _wait(self, wait: Wait) -> list[Statement]:
@@ -206,10 +217,13 @@ class _Settlement:
         return [waiting, *self._tell(wait.text), messages.spoken_about(self._message_ids)]
 
     def _tell(self, text: str) -> list[Statement]:
+        return [self._say("notice", text), *self._deliver(text)]
+
+    def _deliver(self, text: str) -> list[Statement]:
         key = self._key("notice")
-        if self.job["kind"] in ("mission", "order"):
-            return [self._say("notice", text), deliveries.push(key, "May", text[:1000], message_key=key)]
-        return [self._say("notice", text), *deliveries.answer(self.edge, key, text)]
+        if self.job["kind"] in ("mission", "order", "workflow"):
+            return [deliveries.push(key, "May", text[:1000], message_key=key)]
+        return deliveries.answer(self.edge, key, text)
 
     @property
     def _message_ids(self) -> list[int]:
@@ -225,6 +239,7 @@ class _Settlement:
         files: Sequence[File] = (),
         untrusted: bool = False,
         deeds: Sequence[Deed] = (),
+        agent: str | None = None,
     ) -> Statement:
         key = self._key(kind, part)
         about = self._message_ids if about is None else about
@@ -238,6 +253,7 @@ class _Settlement:
             mail_id=self.job["mail_id"],
             files=files,
             deeds=deeds,
+            agent=agent,
             untrusted=untrusted,
         )
 

@@ -54,3 +54,7 @@ UPDATE jobs SET waiting_for = :reason, wait_cause = :cause, waits = :waits, not_
 -- name: already_told
 SELECT 1 FROM jobs
 WHERE status IN ('queued', 'running') AND thread = :thread AND waiting_for = :reason AND wait_cause = :cause;
+
+-- name: leave_messages
+UPDATE messages SET job_id = NULL, joined_after_tries = 0
+WHERE id IN (SELECT value FROM json_each(:ids)) AND open = 1 AND job_id = :id;

@@ -11,6 +11,7 @@ from may_worker.mail import sending as mail
 from may_worker.push import sending as push
 from may_worker.schedules import firing
 from may_worker.sentinel import rounds
+from may_worker.slack import sending as slack
 
 # The checks come last, since they can be slow. What they raise goes out with the next tick.
 _STEPS = (
@@ -21,6 +22,7 @@ _STEPS = (
     consent.release_due,
     push.send_due,
     mail.send_due,
+    slack.send_due,
     inbound.expire_old_mail,
     rounds.read_due,
 )

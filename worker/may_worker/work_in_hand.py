@@ -24,7 +24,7 @@ async def stop(message_id: RowId, edge: TheEdge, caller: TheCaller) -> None:
             _queries("cancel_job", id=message_id),
             messages.add(edge, key, thread, "reply", "Stopped."),
             _queries("cover", id=message_id, key=key),
-            deliveries.mail_answer(key),
+            deliveries.send_back(key),
             _queries("drop_idle_triage", thread=thread),
             inbox.queue_triage(edge, thread),
         )

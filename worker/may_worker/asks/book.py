@@ -52,6 +52,7 @@ def put(edge: Edge, key: str, question: Question) -> list[Statement]:
         deliveries.push(
             push_key, "May needs you", question.title, question.level, link="needs", message_key=key
         ),
+        deliveries.to_slack("review", push_key, f"{question.title}. Answer it in the app."),
     ]
 
 

@@ -31,7 +31,8 @@ async def compose(edge: Edge, message: Message, mail: Row, *, to_main_address: b
     # Another address of the owner's may not be verified at Cloudflare, so later tries use the main one.
     is_to_sender = mail["sender"] in settings.owner_addresses and not to_main_address
     attached, linked = _share_out(message)
-    body = "\n\n".join([message.content, *_footnotes(message, mail, linked, settings.app_url)])
+    speaker = [f"**{escaped(message.agent)}:**"] if message.agent else []
+    body = "\n\n".join([*speaker, message.content, *_footnotes(message, mail, linked, settings.app_url)])
     return OutgoingMail(
         sender=settings.address,
         to=mail["sender"] if is_to_sender else settings.owner_addresses[0],

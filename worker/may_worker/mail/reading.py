@@ -16,6 +16,7 @@ from may_worker.mail.inbound import ORIGINAL
 from may_worker.mail.screening import SHARES
 from may_worker.platform import Row, Statement
 from may_worker.sql import Queries
+from may_worker.team import roster
 
 _WAS_THIS_YOU = (
     "Was this you? It came in your name, but {why}, so I have done nothing with it.\n\n"
@@ -50,6 +51,11 @@ async def settle(edge: Edge, mail_id: int, read: MailRead) -> list[Statement]:
         *(
             states.replied_to(edge, json.loads(mail["header_references"]))
             if read.standing == "stranger"
+            else []
+        ),
+        *(
+            await roster.start_for_mail(edge, mail["sender"], mail["subject"], read.text)
+            if read.standing in ("stranger", "staff")
             else []
         ),
         *_trouble(edge, mail, read),

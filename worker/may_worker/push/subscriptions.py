@@ -8,7 +8,7 @@ from fastapi import Request
 from may_schema.fields import RowId
 from may_schema.push import Notification, PushDevice, PushState, Subscription
 from may_worker import alarm, deliveries, events, settings
-from may_worker.edge import DEVICES, Edge, with_times
+from may_worker.edge import DAY_MS, DEVICES, Edge, with_times
 from may_worker.errors import Refusal
 from may_worker.gate import RUNNER_ONLY, TheCaller, TheEdge, api_router
 from may_worker.push import vapid
@@ -110,4 +110,4 @@ async def notify(notification: Notification, edge: TheEdge) -> dict[str, int]:
 @router.post("/messages/{message_id}/seen", status_code=204)
 async def mark_seen(message_id: RowId, edge: TheEdge) -> None:
     """The owner is looking at this and all before it, so their phone need not buzz."""
-    await edge.batch(_queries("drop_seen", id=message_id))
+    await edge.batch(_queries("drop_seen", id=message_id), _queries("mark_read", id=message_id, since=edge.now - DAY_MS))

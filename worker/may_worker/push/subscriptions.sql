@@ -17,3 +17,8 @@ DELETE FROM push_subscriptions WHERE device_id = :device_id;
 -- name: drop_seen
 UPDATE deliveries SET status = 'dropped'
 WHERE status = 'pending' AND channel = 'push' AND message_id <= :id AND (level = 'normal' OR held);
+
+-- name: mark_read
+-- An older report has scrolled away.
+UPDATE messages INDEXED BY messages_unread SET unread_of = NULL
+WHERE unread_of IS NOT NULL AND received_at > :since AND id <= :id;

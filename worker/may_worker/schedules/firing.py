@@ -1,11 +1,13 @@
 """Firing what is due. However many firings were missed, there is one, and it says that it is late."""
 
 from may_schema.messages import MAIN_THREAD
+from may_schema.team import WorkflowRun
 from may_worker import inbox, messages, morning, news, settings
 from may_worker.edge import DEVICES, MINUTE_MS, RUNNER, Edge
 from may_worker.platform import Conflict, Row, Statement
 from may_worker.sentinel import rounds
 from may_worker.sql import Queries
+from may_worker.team import steps
 
 _LATE_AFTER_MS = 6 * MINUTE_MS  # Longer than the cron's own interval.
 
@@ -27,7 +29,7 @@ async def fire_due(edge: Edge) -> None:
             await edge.batch(_queries("log_firing", now=edge.now, **due), *effects, advance)
         except Conflict:  # Another tick is at it, and this one has other work.
             return
-        edge.ring(DEVICES, *([RUNNER] if due["kind"] == "routine" else []))
+        edge.ring(DEVICES, *([RUNNER] if due["kind"] in ("routine", "workflow") else []))
 
 
 async def _effects(edge: Edge, current: settings.Settings, due: Row, key: str) -> list[Statement]:
@@ -47,6 +49,9 @@ async def _effects(edge: Edge, current: settings.Settings, due: Row, key: str) -
             return [] if due["cron"] else news.announce(edge, key, skipped)  # A one-off does not come again.
         case "routine":
             return [] if due["is_waiting"] else _queue_routine(edge, due, key)
+        case "workflow":
+            run = WorkflowRun(name=due["text"], started_by="cron")
+            return [] if current.preferences.paused else steps.start_unasked(edge, run)
         case "sentinel":
             return rounds.start(edge)
         case _:

@@ -11,12 +11,12 @@ from may_worker.sql import Queries
 # The rows that let their holder act as May or as the owner, as a condition per table.
 SECRET_ROWS = {
     **dict.fromkeys(("mail_secret", "pairing_codes", "push_subscriptions", "push_tokens"), "1"),
-    "settings": "name = 'vapid_key'",
+    "settings": "name IN ('vapid_key', 'keys')",
 }
 # The rows that describe this edge rather than the owner's data. They neither leave nor are replaced.
 HOSTS_ROWS = {
     **dict.fromkeys(("pairing_attempts", "runner"), "1"),
-    "settings": "name IN ('cron_at', 'configured_at', 'recovery_at', 'memory', 'spending')",
+    "settings": "name IN ('cron_at', 'configured_at', 'recovery_at', 'memory', 'spending', 'fleet', 'firehose')",
 }
 
 _queries = Queries(__file__)

@@ -1,0 +1,116 @@
+"""Slack's Events API. Only the owner's own messages to May are stored."""
+
+import contextlib
+import html
+import re
+
+from fastapi import Request
+from pydantic import BaseModel
+
+from may_schema import limits
+from may_schema.team import SlackSettings
+from may_worker import alarm, inbox, messages, settings
+from may_worker.edge import DEVICES, RUNNER, Edge
+from may_worker.errors import Refusal
+from may_worker.gate import TheEdge, api_router
+from may_worker.platform import Conflict
+from may_worker.sql import Queries
+from may_worker.team import roster, webhooks
+
+_FRESH_SECONDS = 300
+_FILES_NOTE = "(The files that came with this in Slack can't be read. They can be sent in the app or by mail.)"
+
+router = api_router()
+_queries = Queries(__file__)
+
+
+class _Shared(BaseModel):
+    text: str | None = None
+    is_share: bool = False
+    is_msg_unfurl: bool = False
+
+
+class _Message(BaseModel):
+    type: str = ""
+    subtype: str | None = None
+    user: object = None
+    bot_id: str | None = None
+    channel: object = None
+    ts: str = ""
+    thread_ts: str | None = None
+    parent_user_id: str | None = None
+    text: str = ""
+    files: list[object] = []
+    attachments: list[_Shared] = []
+
+
+class _Envelope(BaseModel):
+    challenge: str | None = None
+    event: _Message = _Message()
+
+
+class Acknowledgement(BaseModel):
+    challenge: str | None
+
+
+@router.post("/hooks/slack", response_model_exclude_none=True)
+async def receive(request: Request, edge: TheEdge) -> Acknowledgement:
+    body, sent_at = await webhooks.read_body(request), request.headers.get("x-slack-request-timestamp", "")
+    secret, given = (await roster.keys(edge)).slack_signing_secret, request.headers.get("x-slack-signature", "")
+    webhooks.check_signature(secret, b"v0:%b:%b" % (sent_at.encode(), body), given, "v0=")
+    if not re.fullmatch(r"[0-9]{1,12}", sent_at) or abs(edge.now / 1000 - int(sent_at)) > _FRESH_SECONDS:
+        raise Refusal(401, "bad_signature", "The signature is over five minutes old. Send it afresh.")
+    envelope = webhooks.parse(_Envelope, body)
+    slack = (await settings.read(edge)).home.slack
+    if _is_the_owners(envelope.event, slack) and (thread := await _thread(edge, envelope.event, slack)):
+        await _accept(edge, envelope.event, slack, thread)
+    return Acknowledgement(challenge=envelope.challenge)
+
+
+def _is_the_owners(said: _Message, slack: SlackSettings) -> bool:
+    return (
+        said.type in ("message", "app_mention")
+        and said.subtype in (None, "file_share", "thread_broadcast")
+        and said.user == slack.owner_id != ""
+        and not said.bot_id  # An app that posts in the owner's name.
+        and said.channel not in slack.ignore
+    )
+
+
+async def _thread(edge: Edge, said: _Message, slack: SlackSettings) -> str | None:
+    """None if it is not said to May."""
+    is_direct = str(said.channel).startswith("D")
+    root = said.thread_ts or ("" if is_direct else said.ts)
+    thread = f"slack-{said.channel}-{root.replace('.', '_')}".rstrip("-")
+    if is_direct or f"<@{slack.bot_id}" in said.text or said.parent_user_id == slack.bot_id:
+        return thread
+    return thread if said.thread_ts and await edge.row(_queries("is_mays", thread=thread, root=f"{said.channel} {root}")) else None
+
+
+async def _accept(edge: Edge, said: _Message, slack: SlackSettings, thread: str) -> None:
+    words = _plain(re.sub(rf"^\s*<@{re.escape(slack.bot_id)}(\|[^>]*)?>[,:]?", "", said.text)).strip()
+    outside = "\n\n".join(_plain(each.text or "") for each in said.attachments if each.is_share or each.is_msg_unfurl)
+    owners = inbox.OwnersMessage(
+        thread=thread,
+        channel="slack",
+        content="\n\n".join(filter(None, [words[: limits.MESSAGE_BYTES // 4], _FILES_NOTE * bool(said.files)])) or "@May",
+        outside=outside[: limits.MESSAGE_BYTES // 4],
+        untrusted=bool(outside),
+        sent_at=min(int(float(said.ts) * 1000), edge.now),
+    )
+    # Not by event_id: a mention comes as two events, and each of those may be retried.
+    accepted = await inbox.accept(edge, f"slack:{said.channel}:{said.ts}", owners)
+    with contextlib.suppress(Conflict):
+        await edge.batch(messages.open_thread(edge, thread), *accepted)
+    edge.ring(RUNNER, DEVICES)
+    await alarm.arm(edge)
+
+
+def _plain(marked_up: str) -> str:
+    def unwrap(found: re.Match[str]) -> str:
+        target, _, label = found[1].partition("|")
+        if target[0] in "#@!":
+            return target[0].replace("!", "@") + (label.lstrip("@") or target[1:])
+        return label if label and target.endswith(label) else f"{label} ({target})" if label else target
+
+    return html.unescape(re.sub(r"<([^<>]+)>", unwrap, marked_up))
