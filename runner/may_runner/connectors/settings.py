@@ -1,7 +1,76 @@
-"""The connectors' tables in may.toml."""
+"""The connectors' tables in may.toml. `add` writes them; the keys are in secrets/."""
+
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, Field
 
 from may_runner.settings_table import Table
 
 
+def is_loopback(host: str | None) -> bool:
+    return host in ("127.0.0.1", "localhost", "::1")
+
+
+def safe_for_a_key(url: str) -> str:
+    parts = urlsplit(url)
+    is_safe = parts.scheme == "https" or (parts.scheme == "http" and is_loopback(parts.hostname))
+    if not (is_safe and parts.hostname and parts.port != 0):
+        raise ValueError("Write an https address, since a key is sent to it")
+    return url.rstrip("/")
+
+
+def _currency(typed: str) -> str:
+    if not (len(typed) == 3 and typed.isascii() and typed.isalpha()):
+        raise ValueError('Write a three-letter code, like "USD"')
+    return typed.upper()
+
+
+_Url = Annotated[str, AfterValidator(safe_for_a_key)]
+_Host = Annotated[str, Field(pattern=r"^[\w.:-]+$")]
+_Port = Annotated[int, Field(ge=1, le=65535)]
+_Calls = Annotated[int, Field(ge=2)]
+_Words = list[Annotated[str, AfterValidator(str.casefold)]]
+
+
+class MondaySettings(Table):
+    url: _Url = "https://api.monday.com/v2"
+    boards: list[int] = []
+    receivables: list[int] = []
+    """The boards whose open items are money owed to the business."""
+    currency: Annotated[str, AfterValidator(_currency)] = "USD"
+    calls_per_day: _Calls = 100
+    # Columns go by title, since a subitem's have ids of their own. The first that an item has counts.
+    due_columns: _Words = ["due date", "due", "payment due", "deadline", "timeline", "date"]
+    status_columns: _Words = ["payment status", "status"]
+    amount_columns: _Words = ["balance", "amount due", "outstanding", "amount", "invoice amount", "total"]
+    done_labels: _Words = ["done", "paid", "complete", "completed", "closed", "cancelled", "canceled", "void"]
+
+
+class ClockifySettings(Table):
+    url: _Url = "https://api.clockify.me/api/v1"
+    reports_url: _Url = "https://reports.api.clockify.me/v1"
+    workspace: Annotated[str, Field(pattern=r"^[0-9a-zA-Z]*$")] = ""
+    calls_per_hour: _Calls = 20
+
+
+class StripeSettings(Table):
+    url: _Url = "https://api.stripe.com/v1"
+    calls_per_day: _Calls = 300
+
+
+class GmailSettings(Table):
+    """A host other than this computer is always reached over TLS."""
+
+    address: Annotated[str, Field(pattern=r"^([A-Za-z0-9._+'-]+@[A-Za-z0-9.-]+)?$")] = ""
+    imap_host: _Host = "imap.gmail.com"
+    imap_port: _Port = 993
+    smtp_host: _Host = "smtp.gmail.com"
+    smtp_port: _Port = 587
+
+
 class ConnectorSettings(Table):
-    pass
+    monday: MondaySettings = MondaySettings()
+    clockify: ClockifySettings = ClockifySettings()
+    stripe: StripeSettings = StripeSettings()
+    gmail: GmailSettings = GmailSettings()

@@ -1,0 +1,1 @@
+"""Monday.com: what is overdue, and what is owed."""
