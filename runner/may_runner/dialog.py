@@ -31,6 +31,14 @@ class Dialog:
     def ask(self, question: str, default: str = "") -> str:
         return str(typer.prompt(question, default, show_default=bool(default))).strip()
 
+    def ask_secret(self, question: str) -> str:
+        """Hidden, or from standard input when there is no terminal."""
+        if not self.has_terminal:
+            return sys.stdin.buffer.read().decode("utf-8-sig", errors="replace").strip()
+        return str(
+            typer.prompt(f"{question} (it stays hidden)", "", hide_input=True, show_default=False)
+        ).strip()
+
     @contextlib.contextmanager
     def working(self, what: str) -> Iterator[None]:
         self.say(f"  {what} ...")

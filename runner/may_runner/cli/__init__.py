@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from may_runner.cli.add_commands import add_app
+from may_runner.cli.add_commands import add_app, business_app
 from may_runner.cli.memory_commands import memory_app
 from may_runner.cli.mission_commands import mission_app, work_app
 from may_runner.cli.options import Json, TakeOver
@@ -140,6 +140,7 @@ _app.add_typer(work_app)
 _app.add_typer(mission_app, name="mission")
 _app.add_typer(setup_app)
 _app.add_typer(add_app, name="add")
+_app.add_typer(business_app)
 _app.add_typer(service_app, name="service")
 _app.add_typer(schedule_app, name="schedule")
 _app.add_typer(sentinel_app, name="sentinel")

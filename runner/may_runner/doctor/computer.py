@@ -10,7 +10,7 @@ from may_runner import locks
 from may_runner.backup import making, rotation
 from may_runner.backup.archive import Archive
 from may_runner.claude.account import Accounts
-from may_runner.doctor import self_check
+from may_runner.doctor import connectors, self_check
 from may_runner.doctor.finding import Finding
 from may_runner.doctor.self_check import Seen
 from may_runner.errors import MayError
@@ -37,6 +37,7 @@ def examine(home: Home) -> Iterator[Finding]:
     yield _brain(home)
     yield _disk(home)
     yield _backup(home)
+    yield from connectors.examine(home)
 
 
 def _file_modes(home: Home) -> Finding:
