@@ -39,10 +39,16 @@ class Brief:
     def untrusted(self) -> bool:
         return bool(self.facts.outside_text)
 
+    @property
+    def _services(self) -> dict[str, list[str]]:
+        return {each.title: [*each.trusted, *each.outside] for each in self.facts.services}
+
     def lists(self, *, for_a_run: bool = False) -> Iterator[tuple[str, list[str]]]:
         stand_ins = self.facts.outside_text if for_a_run else {}
-        for name, title in _TITLES.items():
-            lines = [texts.one_line(stand_ins.get(line, line), 250) for line in getattr(self.facts, name)]
+        own = [(title, getattr(self.facts, name)) for name, title in _TITLES.items()]
+        after = list(_TITLES).index("overdue") + 1
+        for title, facts in (*own[:after], *self._services.items(), *own[after:]):
+            lines = [texts.one_line(shown, 250) for line in facts if (shown := stand_ins.get(line, line))]
             more = len(lines) - LINES_PER_LIST
             if lines:
                 yield title, lines[:LINES_PER_LIST] + [f"and {more} more"] * (more > 0)
@@ -63,5 +69,5 @@ class Brief:
         return "\n\n".join(filter(None, [f"**{self.title}**", escaped(self.opening), *lists]))
 
     def as_json(self) -> dict[str, object]:
-        lists = {name: getattr(self.facts, name) for name in _TITLES}
+        lists = {name: getattr(self.facts, name) for name in _TITLES} | {"business": self._services}
         return {"kind": self.kind, "date": str(self.day), "text": f"{self.title}\n\n{self.plain()}", **lists}

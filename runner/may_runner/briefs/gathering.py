@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from may_runner.briefs import daily
+from may_runner.briefs import business, daily
 from may_runner.claude.ledger import Ledger
 from may_runner.errors import MayError
 from may_runner.home import Home
@@ -36,14 +36,18 @@ class Facts:
     health: list[str] = field(default_factory=list)
     spend: list[str] = field(default_factory=list)
     trouble: list[str] = field(default_factory=list)
+    services: list[business.Section] = field(default_factory=list)
     outside_text: dict[str, str] = field(default_factory=dict)
-    """For each line that drew on outside text, what may stand for it where a run will read it."""
+    """For each line that drew on outside text, what may stand for it where a run will read it, or nothing."""
 
 
-async def gather(home: Home, edge: EdgeClient | None, since: datetime) -> Facts:
+async def gather(home: Home, edge: EdgeClient | None, since: datetime, *, only_changes: bool = True) -> Facts:
     """Without an edge, only what the files say."""
     facts = Facts()
     await asyncio.to_thread(_from_files, home, since, facts)
+    facts.services = await asyncio.to_thread(business.sections, home, only_changes=only_changes)
+    # Their figures stand for them.
+    facts.outside_text |= {line: "" for section in facts.services for line in section.outside}
     if edge:
         try:
             async with asyncio.timeout(_EDGE_SECONDS):

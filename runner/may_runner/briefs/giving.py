@@ -12,6 +12,7 @@ from may_runner.briefs.brief import LINES_PER_LIST, Brief
 from may_runner.briefs.gathering import gather, pending_item
 from may_runner.claude.guard import Access
 from may_runner.claude.run import Run, RunFailed, Runs, Unavailable, local_job
+from may_runner.connectors import business
 from may_runner.disk import write_atomically
 from may_runner.errors import MayError
 from may_runner.home import Home
@@ -22,6 +23,7 @@ from may_runner.memory.store import Origin
 from may_schema.jobs import Job
 
 _LONGEST_OPENING = 600
+_SERVICES_SECONDS = 20
 _STATUS_MARK = "<!-- Written anew by May. Edits here are lost. -->"
 _log = logging.getLogger(__name__)
 
@@ -40,6 +42,9 @@ async def preview(home: Home, edge: EdgeClient | None) -> Brief:
 
 
 async def give(home: Home, edge: EdgeClient | None, claude: Runs | None, job: Job | None = None) -> Brief:
+    with contextlib.suppress(TimeoutError, OSError):  # The brief says which readings are old.
+        async with asyncio.timeout(_SERVICES_SECONDS):
+            await business.refresh(home, on_demand=True)
     brief = await preview(home, edge)
     facts = brief.facts
     if claude and (facts.priorities or facts.needs_you or facts.overdue or facts.finished or facts.pending):
@@ -91,6 +96,8 @@ def _put_away(home: Home, brief: Brief) -> None:
                 draft.write(pending, "".join(line for line in lines if pending_item(line) not in shown))
 
             store.change(home, "Brief", Origin("the brief"), keep_the_rest)
+        for section in brief.facts.services:
+            section.mark_reported()
         if brief.kind == "daily":
             write_atomically(home.state / "last-daily-brief", home.now().isoformat())
             daily.roll_over(home, brief.facts.finished[:10])
@@ -99,7 +106,7 @@ def _put_away(home: Home, brief: Brief) -> None:
 
 async def refresh_status(home: Home, edge: EdgeClient) -> None:
     now = home.now()
-    brief = Brief("launch", now.date(), await gather(home, edge, now - timedelta(days=1)))
+    brief = Brief("launch", now.date(), await gather(home, edge, now - timedelta(days=1), only_changes=False))
     await asyncio.to_thread(_write_status, home, brief)
 
 

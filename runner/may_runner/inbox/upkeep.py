@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from may_runner.briefs import giving
 from may_runner.claude import spending
 from may_runner.claude.ledger import Ledger
+from may_runner.connectors import business
 from may_runner.disk import write_atomically
 from may_runner.errors import MayError
 from may_runner.gateway import hook_settings
@@ -59,7 +60,13 @@ class Upkeep:
     async def _run(self) -> None:
         while answer := self._latest:
             self._latest = None
-            for step in (self._copy_conversation, self._prepare_morning, self._post_copies, self._tidy):
+            for step in (
+                self._copy_conversation,
+                self._prepare_morning,
+                self._post_copies,
+                self._tidy,
+                self._read_business,
+            ):
                 try:
                     await step(answer)
                 except EdgeDown:
@@ -80,7 +87,8 @@ class Upkeep:
         morning = datetime.now(ZoneInfo(preferences.timezone)) + timedelta(seconds=seconds + 1)
         if times.WEEKDAYS[morning.weekday()] in preferences.morning_days:
             brief = await giving.give(self._home, None, self._services.claude)
-            summary = Summary(title=brief.title, text=brief.plain()[:4000], written=datetime.now(UTC))
+            text = brief.plain(for_a_run=True)[:4000]  # The edge files it as May's own words.
+            summary = Summary(title=brief.title, text=text, written=datetime.now(UTC))
             write_atomically(file, summary.model_dump_json())
             await self._exchange.keep_up(None)
 
@@ -110,6 +118,11 @@ class Upkeep:
             await asyncio.to_thread(cold_start.catch_up, self._home, push=True)
             await asyncio.to_thread(Scribe(self._home).list_missions)
             await giving.refresh_status(self._home, self._services.edge)
+
+    async def _read_business(self, answer: PollAnswer) -> None:
+        if business.connected(self._home):
+            await business.refresh(self._home)
+            await self._exchange.keep_up(None)
 
 
 def _last_commit_time(home: Home) -> int:

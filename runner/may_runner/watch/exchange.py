@@ -1,10 +1,12 @@
-"""What each side keeps of the other's: Sentinel's report here, and summaries of the brain there."""
+"""What each side keeps of the other's: Sentinel's report here, and summaries there."""
 
+import asyncio
 import logging
 import re
 from datetime import UTC, datetime
 
 from may_runner.briefs.daily import NO_PRIORITIES
+from may_runner.connectors import business
 from may_runner.disk import write_atomically
 from may_runner.home import Home
 from may_runner.inbox.client import EdgeClient
@@ -26,6 +28,7 @@ class Exchange:
         self._edge = edge
         self._report_at: int | None = None
         self._posted: Summaries | None = None
+        self._posting = asyncio.Lock()
 
     async def keep_up(self, report_at: int | None) -> None:
         try:
@@ -33,9 +36,10 @@ class Exchange:
                 report = await self._edge.get("/api/sentinel", Report)
                 self._report_at = report_at
                 save_report(self._home, report)
-            if (summaries := self._summaries()) != self._posted:
-                await self._edge.tell("/api/runner/summaries", summaries)
-                self._posted = summaries
+            async with self._posting:  # The poll and the upkeep both call this.
+                if (summaries := await asyncio.to_thread(self._summaries)) != self._posted:
+                    await self._edge.tell("/api/runner/summaries", summaries)
+                    self._posted = summaries
         except OSError as error:
             _log.warning("Can't keep Sentinel's report or the summaries up to date. %s", error)
 
@@ -55,4 +59,14 @@ class Exchange:
                 others.append(Summary(title=file.name, text=cut, written=written))
         morning = self._home.morning_file
         brief = Summary.model_validate_json(morning.read_bytes()) if morning.exists() else None
-        return Summaries(brief=brief, others=others)
+        return Summaries(brief=brief, others=[*others, *self._business()])
+
+    def _business(self) -> list[Summary]:
+        """Without names and titles: the edge files what it says from these as May's own words."""
+        today = self._home.now().replace(hour=0, minute=0, second=0, microsecond=0)
+        return [
+            Summary(
+                title=each.title, text="\n".join(each.trusted_lines)[:4000], written=each.read_at or today
+            )
+            for each in business.last_summaries(self._home).values()
+        ]

@@ -8,6 +8,7 @@ from may_runner import templates
 from may_runner.actions.proposing import Proposing
 from may_runner.claude.guard import Access
 from may_runner.claude.run import Charge, Run, RunFailed, Tool, ToolError, Unavailable
+from may_runner.connectors import business
 from may_runner.work.arranging import Arranging
 from may_runner.work.received import receive_files
 from may_runner.work.remembering import Remembering, Words
@@ -42,6 +43,7 @@ class Tools:
             self.cancel_handoff,
             *self.arranging.tools,
             self._proposing.propose_action,
+            *(tool for own in business.tools(self._services.home, self._workspace).values() for tool in own),
         ]
 
     @property
