@@ -1,0 +1,87 @@
+import asyncio
+import time
+
+import pytest
+import tomlkit
+from typer.testing import CliRunner
+
+from may_runner import cli
+from may_runner.claude.run import local_job
+from may_runner.claude.tool_calls import ToolCall
+from may_runner.connectors import business
+from may_runner.errors import MayError
+from may_runner.home import Home
+from may_runner.work.workspace import Workspace
+from rig.gmail import GmailServers
+from rig.vendors import KEYS, Vendors
+
+
+class Shop:
+    """A home whose every service is on loopback. Its commands and tools run in this process."""
+
+    def __init__(self, root, monkeypatch, **tables):
+        self.root, self._monkeypatch = root, monkeypatch
+        (root / "secrets").mkdir(parents=True)
+        (root / "may.toml").write_text(tomlkit.dumps({"owner": {"timezone": "America/Chicago"}, **tables}))
+        self.today = self.home.now().date()
+
+    @property
+    def home(self):
+        return Home(self.root)
+
+    @property
+    def secrets(self):
+        return {path.name: path.read_text().strip() for path in (self.root / "secrets").iterdir()}
+
+    def command(self, *arguments, stdin=""):
+        """Its exit status, and all that it printed."""
+        done = CliRunner().invoke(cli._app, arguments, input=stdin)
+        if isinstance(done.exception, MayError):
+            return 1, f"{done.output}{done.exception}"
+        assert isinstance(done.exception, SystemExit | None), done.exc_info
+        return done.exit_code, done.output
+
+    def add(self, name, *options, key=None):
+        status, output = self.command("add", name, *options, stdin=KEYS[name] if key is None else key)
+        assert status == 0, output
+        return output
+
+    def refusal(self, *arguments, stdin=""):
+        before = self.secrets, self.home.settings
+        status, output = self.command(*arguments, stdin=stdin)
+        assert status == 1 and (self.secrets, self.home.settings) == before, output
+        return output
+
+    def summary(self, name):
+        return asyncio.run(business.summaries(self.home))[name]
+
+    def use(self, tool, **arguments):
+        """What it returns, and whether it marked the run."""
+        workspace = Workspace(self.home, local_job("America/Chicago"))
+        tools = {each.__name__: each for own in business.tools(self.home, workspace).values() for each in own}
+        return asyncio.run(ToolCall(tools[tool])(arguments)), workspace.untrusted
+
+    def pass_time(self, *, minutes):
+        before = time.time
+        self._monkeypatch.setattr(time, "time", lambda: before() + minutes * 60)
+
+
+@pytest.fixture
+def vendors():
+    servers = Vendors()
+    yield servers
+    servers.close()
+
+
+@pytest.fixture
+def google():
+    servers = GmailServers()
+    yield servers
+    servers.close()
+
+
+@pytest.fixture
+def shop(tmp_path, monkeypatch, vendors, google):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("MAY_HOME", str(root := tmp_path.resolve() / "May"))
+    return Shop(root, monkeypatch, **vendors.settings, gmail=google.settings)
