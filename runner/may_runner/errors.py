@@ -11,6 +11,10 @@ class MayError(Exception):
     """Its text names the cause and the remedy."""
 
 
+class OutcomeUnknown(Exception):
+    """An action may have happened."""
+
+
 def explain_disk_fault(error: OSError | sqlite3.Error) -> str:
     said = str(error)
     if (

@@ -15,6 +15,7 @@ from may_runner.settings import Settings
 from may_runner.settings_file import read_settings, with_values
 from may_schema.mail import MailSettings
 from may_schema.preferences import HomeSettings
+from may_schema.team import Keys
 
 DEFAULT_ROOT = "~/May"
 _TRIAL_ADDRESS = "may@localhost"
@@ -153,11 +154,20 @@ class Home:
     @property
     def edge_settings(self) -> HomeSettings:
         zone, ping_url = self.settings.owner.timezone, self.settings.sentinel.ping_url
-        return HomeSettings(timezone=zone, ping_url=ping_url, mail=self.mail_settings)
+        return HomeSettings(
+            timezone=zone, ping_url=ping_url, mail=self.mail_settings, slack=self.settings.slack
+        )
 
     @property
     def github_token(self) -> str:
-        file = self.secrets / "github-token"
+        return self.secret("github-token")
+
+    @property
+    def edge_keys(self) -> Keys:
+        return Keys(**{name: self.secret(name.replace("_", "-")) for name in Keys.model_fields})
+
+    def secret(self, name: str) -> str:
+        file = self.secrets / name
         return file.read_text("utf-8-sig").strip() if file.exists() else ""
 
     @property

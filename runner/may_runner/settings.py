@@ -2,24 +2,26 @@
 
 import re
 from datetime import time
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, Field, field_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from may_runner.connectors.settings import ConnectorSettings
+from may_runner.connectors.settings import ConnectorSettings, safe_for_a_key
 from may_runner.settings_table import Table
 from may_schema import mail_headers, times
 from may_schema.actions import Tier
 from may_schema.fields import parse_url
 from may_schema.preferences import Hours, QuietHours
+from may_schema.team import Name, SlackSettings
 
 LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
 
 _Dollars = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 _Megabytes = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 _Count = Annotated[int, Field(ge=1)]
+_SecretFile = Annotated[str, Field(pattern=r"^(\w[\w.-]*)?$")]
 _Slots = Annotated[int, Field(ge=1, le=4)]
 
 
@@ -144,6 +146,15 @@ class Missions(Profile):
     browser: str = ""
 
 
+class Workflows(Profile):
+    """Time and turns are for each step. Money is for a whole run whose file names none."""
+
+    timeout_seconds: _Count = 1800
+    max_turns: _Count = 60
+    max_usd: _Dollars = 5.0
+    slots: _Slots = 2
+
+
 class Judge(Profile):
     model: Annotated[str, Field(min_length=1)] = "haiku"
     timeout_seconds: _Count = 300
@@ -157,6 +168,8 @@ class Tiers(Table):
     deploy: Tier = "approve"
     rule: Tier = "approve"
     command: Tier = "approve"
+    pull_request: Tier = "approve"
+    call: Tier = "approve"
     notify_mail_to: list[_Address] = []
     """Mail to only these goes unless it is vetoed."""
 
@@ -219,6 +232,33 @@ class Repo(Table):
     setup: str = ""
     """Run in the sandbox before the checks, like "npm ci"."""
     deploy: str = ""
+    github: Annotated[str, Field(pattern=r"^([\w.-]+/[\w.-]+)?$")] = ""
+    """Like "you/site". Empty means what its origin says."""
+
+
+class GitHub(Table):
+    url: Annotated[str, AfterValidator(safe_for_a_key)] = "https://api.github.com"
+
+
+class Slack(SlackSettings):
+    url: Annotated[str, AfterValidator(safe_for_a_key)] = "https://slack.com/api"
+    """For `add slack` only."""
+
+
+class McpServer(Table):
+    command: list[str] = []
+    url: Annotated[str, AfterValidator(lambda typed: typed and safe_for_a_key(typed))] = ""
+    token: _SecretFile = ""
+    env: dict[str, str] = {}
+    secrets: dict[str, _SecretFile] = {}
+    """Variables, each with the file in secrets/ that holds its value."""
+    reads: list[str] = []
+
+    @model_validator(mode="after")
+    def _is_reached_one_way(self) -> Self:
+        if bool(self.command) == bool(self.url):
+            raise ValueError('Give either command = ["program", "argument"] or url')
+        return self
 
 
 class Paths(Table):
@@ -238,6 +278,10 @@ class Settings(ConnectorSettings):
     summary: Summary = Summary()
     missions: Missions = Missions()
     judge: Judge = Judge()
+    workflows: Workflows = Workflows()
+    slack: Slack = Slack()
+    github: GitHub = GitHub()
+    mcp: dict[Name, McpServer] = {}
     tiers: Tiers = Tiers()
     mail: Mail = Mail()
     smtp: Smtp = Smtp()

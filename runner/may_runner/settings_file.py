@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from may_runner.errors import MayError
-from may_runner.settings import Repo, Settings
+from may_runner.settings import McpServer, Repo, Settings
 
 _MAX_BYTES = 100_000
 
@@ -59,7 +59,8 @@ def _explain_setting(fault: ErrorDetails) -> str:
     key = ".".join(map(str, fault["loc"]))
     tables = Settings().model_dump()
     if len(fault["loc"]) == 3:
-        return f"{key} is not a setting. A repo has: {', '.join(Repo.model_fields)}."
+        what, shape = ("A server", McpServer) if fault["loc"][0] == "mcp" else ("A repo", Repo)
+        return f"{key} is not a setting. {what} has: {', '.join(shape.model_fields)}."
     known = [*tables, *(f"{table}.{name}" for table, values in tables.items() for name in values)]
     (nearest,) = difflib.get_close_matches(key.lower(), known, n=1, cutoff=0)
     table, _, name = key.lower().rpartition(".")

@@ -124,7 +124,79 @@ class Command(BaseModel):
         return f"In {self.folder}, outside the sandbox and with your rights, run:\n{self.command}"
 
 
-Effect = Annotated[Mail | Deploy | Ship | Rule | Command, Field(discriminator="kind")]
+class PullRequest(BaseModel):
+    kind: Literal["pull_request"] = "pull_request"
+    repo: str
+    github: str
+    head: str
+    base: str
+    commit: Commit
+    subject: Line
+    body: str
+
+    @property
+    def title(self) -> str:
+        return f"Pull request on {self.github}: {self.subject}"
+
+    @property
+    def exact(self) -> str:
+        push = f"Push commit {self.commit[:10]} to {self.head} of {self.github}"
+        text = f"{self.subject}\n\n{self.body}"
+        return f"{push}, and open a pull request into {self.base} if it has none:\n\n{text}"
+
+
+class Sync(BaseModel):
+    kind: Literal["sync"] = "sync"
+    repo: str
+    branch: str
+    commit: Commit
+    diff: str
+
+    @property
+    def title(self) -> str:
+        return f"Share the agents' files with {self.repo}"
+
+    @property
+    def exact(self) -> str:
+        return f"Push commit {self.commit[:10]} to {self.branch} of {self.repo}:\n\n{self.diff}"
+
+
+class Call(BaseModel):
+    kind: Literal["call"] = "call"
+    server: str
+    address: str
+    """Its URL or command, so that a yes is not carried to another."""
+    tool: Annotated[Visible, Field(min_length=1, max_length=200)]
+    arguments: Visible
+    """As JSON."""
+
+    @property
+    def title(self) -> str:
+        return f"{self.tool} on {self.server}"
+
+    @property
+    def exact(self) -> str:
+        return f"On {self.server} ({self.address}), call {self.tool} with:\n{self.arguments}"
+
+
+class Standing(BaseModel):
+    kind: Literal["standing"] = "standing"
+    address: Address
+    approvals: int
+
+    @property
+    def title(self) -> str:
+        return f"Mail {self.address} unless you veto"
+
+    @property
+    def exact(self) -> str:
+        why = f"You approved all {self.approvals} mails to them this month."
+        return f'{why} In may.toml, add to tiers.notify_mail_to:\n"{self.address}"'
+
+
+Effect = Annotated[
+    Mail | Deploy | Ship | Rule | Command | PullRequest | Sync | Call | Standing, Field(discriminator="kind")
+]
 
 
 class Proposal(BaseModel):

@@ -94,6 +94,7 @@ class Job(BaseModel):
     signals: list[Signal] = []
     """Those of the name that its run waits for, the newest first."""
     newest_event: int = 0
+    claimed_at: AwareDatetime | None = None
     awaited: list[str] = []
     """The signals that this thread's workflows wait for."""
 

@@ -46,6 +46,9 @@ _NoBlanks = BeforeValidator(
 _Words = Annotated[str, Field(min_length=1, max_length=2000, pattern=r"^[^\x00]*$")]
 _Path = Annotated[_Words, AfterValidator(_inside)]
 _Names = Annotated[list[_Words], Field(max_length=20), _NoBlanks, _OneOrMany]
+Dollars = Annotated[
+    float, Field(gt=0, le=10_000), BeforeValidator(_dollars, json_schema_input_type=float | str)
+]
 MissionId = Annotated[str, Field(pattern=ID_PATTERN), BeforeValidator(_an_id)]
 
 
@@ -137,12 +140,7 @@ class Spec(_Written):
     ]
     context_files: _Names = []
     additional_context: Annotated[str, Field(max_length=50_000)] = ""
-    max_budget_usd: (
-        Annotated[
-            float, Field(gt=0, le=10_000), BeforeValidator(_dollars, json_schema_input_type=float | str)
-        ]
-        | None
-    ) = None
+    max_budget_usd: Dollars | None = None
     max_turns: Annotated[int, Field(ge=1, le=10_000)] | None = None
     model: Annotated[str, Field(pattern=r"^\w[\w.:@\[\]-]{0,99}$")] | None = None
     parent: MissionId | None = None

@@ -10,6 +10,8 @@ class Summary(BaseModel):
     title: str
     text: Annotated[str, Field(max_length=4000)]
     written: AwareDatetime
+    with_outside_text: Annotated[str, Field(max_length=4000)] = ""
+    """The same with other people's names and titles in it, if it has any."""
 
 
 class Summaries(BaseModel):

@@ -33,7 +33,11 @@ class MailMatch(BaseModel):
 
     def fits(self, sender: str, subject: str) -> bool:
         wanted, sender = self.sender.casefold(), sender.casefold()
-        is_sender = sender == wanted if wanted.partition("@")[0] and "@" in wanted else sender.endswith("@" + wanted.lstrip("@"))
+        is_sender = (
+            sender == wanted
+            if wanted.partition("@")[0] and "@" in wanted
+            else sender.endswith("@" + wanted.lstrip("@"))
+        )
         return (is_sender or not wanted) and self.subject.casefold() in subject.casefold()
 
 
@@ -108,6 +112,8 @@ class Broadcast(BaseModel):
     """Names under [slack.channels]."""
     by_mail: bool = False
     in_the_app: bool = False
+    trouble: Input = ""
+    """For the app only."""
 
 
 class Habits(BaseModel):

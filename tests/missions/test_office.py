@@ -225,7 +225,11 @@ def test_stopping_is_final_and_a_failed_shipment_can_still_be_taken_back(may, li
 def test_a_failed_deploy_is_told_and_tried_again_and_each_shipment_rolls_back(alone, site, model):
     ready, spec = alone.user_folder / "ready", alone.user_folder / "spec.json"
     site.configure(policy="ship", deploy=f"ls {ready}")
-    spec.write_text(json.dumps({"objective": "Make the total 42", "scope": {"repos": "site"}, "acceptance_criteria": [CHECK]}))
+    spec.write_text(
+        json.dumps(
+            {"objective": "Make the total 42", "scope": {"repos": "site"}, "acceptance_criteria": [CHECK]}
+        )
+    )
     model.mission = steps(SOLVE, DONE)
     failed = alone.command("mission", "run", str(spec))
     assert (

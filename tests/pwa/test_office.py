@@ -144,3 +144,13 @@ def test_chromium_finds_it_installable(app):
     assert [each["errorId"] for each in errors if each["errorId"] != "in-incognito"] == []
     for icon in app.request.get(f"{app.url}manifest.webmanifest").json()["icons"]:
         assert app.request.get(app.url + icon["src"][1:]).headers["content-type"].startswith(icon["type"])
+
+
+def test_the_team_and_the_fleet(app, host, owner):
+    office.fill(host, owner)
+    expect(app.locator(".reply .heading")).to_have_text("Ledger")
+    go_to(app, "Fleet")
+    expect(app.locator("#repo-list strong")).to_have_text(["site · ship", "notes · idle"])
+    go_to(app, "Team")
+    app.get_by_role("link", name="Vulcan").click()
+    expect(app.get_by_label("Message", exact=True)).to_have_value("@vulcan ")

@@ -8,7 +8,19 @@ PHONE = {
     "device_scale_factor": 2,
 }
 SIZES = {"phone": PHONE, "desktop": {"viewport": {"width": 1280, "height": 800}}}
-VIEWS = ("", "needs", "missions", "schedules", "health", "memory", "activity", "search", "settings")
+VIEWS = (
+    "",
+    "needs",
+    "missions",
+    "schedules",
+    "team",
+    "fleet",
+    "health",
+    "memory",
+    "activity",
+    "search",
+    "settings",
+)
 MAC_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
 
 

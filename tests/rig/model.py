@@ -14,7 +14,7 @@ def say(*pieces, **extras):
     return {"pieces": pieces, **extras}
 
 
-def use(tool, **arguments):
+def use(tool, /, **arguments):
     return {"tool": tool if tool[0].isupper() else f"mcp__may__{tool}", "input": arguments}
 
 

@@ -75,12 +75,30 @@ def spending():
     return {"caps": caps, "by": by, "today": str(now.date()), "as_of": now.isoformat()}
 
 
+TEAM = {
+    "agents": [
+        {"name": "ledger", "title": "Ledger", "job": "Counts hours and money."},
+        {"name": "vulcan", "title": "Vulcan", "job": "Builds and mends software and sites."},
+    ],
+    "workflows": [{"name": "standup", "description": "What was finished.", "starts": "at 08:00 on Monday"}],
+}
+PULL = {"number": 12, "title": "Sample opening hours", "url": "https://github.example/12", "is_draft": False}
+REPOS = [
+    {"name": "notes", "branch": "main", "advice": "idle", "why": "Nothing waits for you."},
+    {"name": "site", "branch": "main", "ci": "passing", "pulls": [PULL | {"ci": "passing"}]}
+    | {"missions": {"MISSION-001": "complete"}, "stale_branches": ["old-logo"]}
+    | {"advice": "ship", "why": "Complete and not shipped: MISSION-001."},
+]
+
+
 def fill(host, owner, shots=None):
     """Returns the runner. `shots` is a desktop and a phone PNG."""
     ok((runner := HandDrivenRunner(host)).hello())
     runner.push_settings(timezone="America/Chicago")
     ok(host.runner.post("/api/runner/memory", json=memory()))
     ok(host.runner.post("/api/runner/spending", json=spending()))
+    ok(host.runner.post("/api/runner/team", json=TEAM))
+    ok(host.runner.post("/api/runner/fleet", json={"repos": REPOS, "as_of": datetime.now(UTC).isoformat()}))
     host.internet.pages["https://shop.example/"] = Page()
     check = owner.post("checks", name="Sample shop", url="https://shop.example/", every_minutes=1440)["id"]
     owner.post("schedules", text="Send the invoices", cron="0 9 * * FRI")
@@ -112,7 +130,7 @@ def fill(host, owner, shots=None):
     ok(runner.answer(runner.claim(), "Here is the draft.", actions=[draft]))
     owner.send("My rate is $165 now. Which invoices are overdue?")
     deed = {"kind": "remembered", "text": "Remembered: The hourly rate is $165.", "undo": "0123abcd"}
-    ok(runner.answer(runner.claim(), TABLE, deeds=[deed]))
+    ok(runner.answer(runner.claim(), TABLE, deeds=[deed], agent="Ledger"))
     event = {"key": "sample", "action": "remembered", "detail": deed["text"], "undo": "/undo 0123abcd"}
     ok(host.runner.post("/api/runner/events", json=event))
     owner.send("Yes, and remind me Friday to call the bakery")

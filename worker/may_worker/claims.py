@@ -133,5 +133,6 @@ async def _job(edge: Edge, row: Row) -> Job:
         run=run,
         signals=[Signal.model_validate_json(each["signal"]) for each in signals],
         newest_event=awaited["newest_event"],
+        claimed_at=to_datetime(edge.now),
         awaited=json.loads(awaited["names"]),
     )

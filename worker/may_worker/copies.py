@@ -1,5 +1,6 @@
-"""Read-only copies of the runner's memory and ledger, so that the app has them while the computer is off."""
+"""Read-only copies of the runner's memory, ledger and repos, for the app while the computer is off."""
 
+from may_schema.fleet import Fleet
 from may_schema.summaries import MemoryCopy, Spending
 from may_worker import settings
 from may_worker.edge import DEVICES
@@ -27,3 +28,14 @@ async def keep_spending(copy: Spending, edge: TheEdge) -> None:
 @router.get("/spending")
 async def spending(edge: TheEdge) -> Spending:
     return Spending.model_validate_json(await settings.get(edge, "spending") or "{}")
+
+
+@router.post("/runner/fleet", dependencies=RUNNER_ONLY, status_code=204)
+async def keep_fleet(copy: Fleet, edge: TheEdge) -> None:
+    await edge.batch(settings.put("fleet", copy.model_dump_json()))
+    edge.ring(DEVICES)
+
+
+@router.get("/fleet")
+async def fleet(edge: TheEdge) -> Fleet:
+    return Fleet.model_validate_json(await settings.get(edge, "fleet") or "{}")

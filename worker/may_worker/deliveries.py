@@ -17,10 +17,8 @@ _TIME_TO_BE_SEEN_MS = 8000
 _queries = Queries(__file__)
 
 
-def send_back(
-    message_key: str, *, is_acknowledgement: bool = False, mail_id: int | None = None
-) -> Statement:
-    """Sends one of May's messages by mail or Slack, if what it concerns came so. A mail gets one acknowledgement."""
+def send_back(message_key: str, *, is_acknowledgement: bool = False, mail_id: int | None = None) -> Statement:
+    """Sends May's message by mail or Slack, if what it concerns came so. A mail gets one acknowledgement."""
     return _queries("send_back", key=message_key, is_acknowledgement=is_acknowledgement, mail_id=mail_id)
 
 

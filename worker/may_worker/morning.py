@@ -38,6 +38,7 @@ async def compose(edge: Edge, current: settings.Settings, due: int, lateness: st
     reminders = await edge.rows(
         _queries("reminders_before", until=current.local.next_time_of_day(time(), edge.now))
     )
+    summaries = Summaries.model_validate_json(await settings.get(edge, "summaries") or "{}")
     parts = [
         await _health(edge, today.date()),
         chase.text,
@@ -48,14 +49,16 @@ async def compose(edge: Edge, current: settings.Settings, due: int, lateness: st
             ["Reminders today:"] * bool(reminders)
             + [f"• {current.local.at(row['next_at']):%H:%M} {row['text']}" for row in reminders]
         ),
-        *await _from_the_computer(edge, brief_counts=True),
+        *await _from_the_computer(edge, summaries, in_the_morning=True),
     ]
     brief = news.News(
         "brief",
         "Good morning",
         "\n\n".join(filter(None, parts)) + lateness,
         "important",
-        untrusted=chase.untrusted or any(row["untrusted"] for row in reminders),
+        untrusted=chase.untrusted
+        or any(row["untrusted"] for row in reminders)
+        or any(each.with_outside_text for each in (summaries.brief, *summaries.others) if each),
         topic="morning",
     )
     return [*news.announce(edge, key, brief), *chase.statements]
@@ -65,8 +68,9 @@ async def what_the_edge_knows(edge: Edge) -> str:
     today = (await settings.read(edge)).local.at(edge.now).date()
     waiting = (await status.read(edge)).needs_you
     needs = [f"{counted(waiting, 'item')} in Needs you."] * bool(waiting)
+    summaries = Summaries.model_validate_json(await settings.get(edge, "summaries") or "{}")
     return "\n\n".join(
-        [await _health(edge, today), *needs, *await _from_the_computer(edge, brief_counts=False)]
+        [await _health(edge, today), *needs, *await _from_the_computer(edge, summaries, in_the_morning=False)]
     )
 
 
@@ -79,11 +83,10 @@ async def _health(edge: Edge, today: date) -> str:
     return f"Health: {health}"
 
 
-async def _from_the_computer(edge: Edge, *, brief_counts: bool) -> list[str]:
-    """Its brief, or else what the edge knows."""
-    summaries = Summaries.model_validate_json(await settings.get(edge, "summaries") or "{}")
-    if brief_counts and summaries.brief and edge.now - to_ms(summaries.brief.written) < _BRIEF_IS_FRESH_MS:
-        return [summaries.brief.text]
+async def _from_the_computer(edge: Edge, summaries: Summaries, *, in_the_morning: bool) -> list[str]:
+    """Its brief, or else what the edge knows. Only the morning's message can be marked as outside text."""
+    if in_the_morning and summaries.brief and edge.now - to_ms(summaries.brief.written) < _BRIEF_IS_FRESH_MS:
+        return [summaries.brief.with_outside_text or summaries.brief.text]
     now = await status.read(edge)
     seen = now.runner.last_seen
     computer = (
@@ -99,7 +102,8 @@ async def _from_the_computer(edge: Edge, *, brief_counts: bool) -> list[str]:
     )
     return [
         *(
-            f"{each.title}, as of {ago((edge.now - to_ms(each.written)) / 1000)}:\n{each.text}"
+            f"{each.title}, as of {ago((edge.now - to_ms(each.written)) / 1000)}:\n"
+            + (each.with_outside_text if in_the_morning and each.with_outside_text else each.text)
             for each in summaries.others
         ),
         " ".join(

@@ -100,8 +100,14 @@ class _Settlement:
                 untrusted = outcome.untrusted or self.job["untrusted"]
                 key, thread = self.job["key"], self.job["thread"]
                 actions = await consent.propose(self.edge, key, thread, outcome.actions, untrusted=untrusted)
-                said = steps.settle(self.edge, self.job, outcome) if isinstance(outcome, Stepped) else self._finish(outcome)
-                notices = (self._say("notice", text, part=part) for part, text in enumerate(outcome.notices, 1))
+                said = (
+                    steps.settle(self.edge, self.job, outcome)
+                    if isinstance(outcome, Stepped)
+                    else self._finish(outcome)
+                )
+                notices = (
+                    self._say("notice", text, part=part) for part, text in enumerate(outcome.notices, 1)
+                )
                 return "done", [*said, *notices, *self._confirm(outcome.decisions_to_confirm), *actions]
             case Done():
                 return "done", self._tell(outcome.trouble) if outcome.trouble else []
@@ -124,7 +130,18 @@ class _Settlement:
             self._query("cancel_handoffs", cancels=outcome.cancels),
             *(self._answer(outcome) if isinstance(outcome, Answer) else self._hand_off(outcome)),
             *(steps.queue(edge, run, thread, untrusted=outcome.untrusted) for run in outcome.starts),
-            *(steps.signal(edge, None, "owner", "signal", ", ".join(outcome.signals), Signal(names=outcome.signals, thread=thread)) if outcome.signals else []),
+            *(
+                steps.signal(
+                    edge,
+                    None,
+                    "owner",
+                    "signal",
+                    ", ".join(outcome.signals),
+                    Signal(names=outcome.signals, thread=thread),
+                )
+                if outcome.signals
+                else []
+            ),
         ]
 
     def _confirm(self, decisions: list[str]) -> Iterator[Statement]:
@@ -160,7 +177,14 @@ class _Settlement:
         untrusted = handoff.untrusted or self.job["untrusted"]
         about = [each for each in self._message_ids if each not in handoff.leaves]
         return [
-            self._say("ack", handoff.text, about=about, untrusted=untrusted, deeds=handoff.deeds, agent=handoff.agent),
+            self._say(
+                "ack",
+                handoff.text,
+                about=about,
+                untrusted=untrusted,
+                deeds=handoff.deeds,
+                agent=handoff.agent,
+            ),
             self._query(
                 "queue_execution",
                 classification=handoff.classification,

@@ -5,14 +5,16 @@ import logging
 from pathlib import Path
 
 from may_runner import shell
-from may_runner.actions import mail, rules
-from may_runner.errors import MayError
+from may_runner.actions import mail, rules, standing
+from may_runner.connectors import mcp_servers
+from may_runner.errors import MayError, OutcomeUnknown
+from may_runner.fleet import sharing
 from may_runner.inbox.text import fit
 from may_runner.memory.secrets import Secrets
-from may_runner.missions import repos, shipping
+from may_runner.missions import pull_requests, repos, shipping
 from may_runner.missions.mission import find
 from may_runner.work.workspace import Services
-from may_schema.actions import Action, Command, Deploy, Mail, Rule, Ship
+from may_schema.actions import Action, Call, Command, Deploy, Mail, PullRequest, Rule, Ship, Standing, Sync
 from may_schema.jobs import Acted, Begun, Job, Lease
 
 _log = logging.getLogger(__name__)
@@ -36,7 +38,7 @@ async def act(services: Services, job: Job) -> Acted:
     except MayError as error:
         return Acted(ending="failed", text=fit(str(error)))
     except Exception as error:
-        _log.warning("Job %s: %r", job.id, error, exc_info=not isinstance(error, mail.OutcomeUnknown))
+        _log.warning("Job %s: %r", job.id, error, exc_info=not isinstance(error, OutcomeUnknown))
         return Acted(ending="unknown", text=fit(str(error) or repr(error)))
 
 
@@ -54,12 +56,18 @@ async def _do(services: Services, job: Job, action: Action) -> str:
             said = await asyncio.to_thread(mail.send, home, effect, raw)
             if not action.is_standing:
                 return said
-            standing = dict.fromkeys([*home.settings.tiers.notify_mail_to, *effect.to, *effect.cc])
             try:
-                home.save_settings(tiers={"notify_mail_to": list(standing)})
+                return f"{said}\n{standing.allow(home, [*effect.to, *effect.cc])}"
             except (MayError, OSError, ValueError) as error:
                 return f"{said}\nI could not save your choice for next time. {error}"
-            return f"{said}\nFrom now on, mail to them goes unless you veto it (notify_mail_to in may.toml)."
+        case Standing():
+            return standing.allow(home, [effect.address])
+        case PullRequest():
+            return await pull_requests.open_on_github(home, effect)
+        case Sync():
+            return await sharing.push(home, effect)
+        case Call():
+            return await mcp_servers.carry_out(home, effect)
         case Rule():
             return await asyncio.to_thread(rules.change, home, effect, job.key[:8])
         case Ship():

@@ -6,16 +6,12 @@ import smtplib
 from email.message import EmailMessage
 
 from may_runner.actions import drafts
-from may_runner.errors import MayError
+from may_runner.errors import MayError, OutcomeUnknown
 from may_runner.home import Home
 from may_runner.mail import smtp
 from may_schema.actions import Mail
 
 _REFUSALS = (smtplib.SMTPSenderRefused, smtplib.SMTPRecipientsRefused, smtplib.SMTPDataError)
-
-
-class OutcomeUnknown(Exception):
-    """It may have happened."""
 
 
 def compose(home: Home, mail: Mail, attachments: list[bytes]) -> bytes:

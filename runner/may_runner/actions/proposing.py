@@ -4,42 +4,33 @@ import asyncio
 import email.message
 import email.utils
 import re
-import secrets
-from datetime import datetime
 from typing import Literal
-from zoneinfo import ZoneInfo
 
 from pydantic import ValidationError
 
-from may_runner.actions import drafts, rules
+from may_runner.actions import rules
+from may_runner.actions.keeping import Keeper, as_reply
 from may_runner.claude import guard
 from may_runner.claude.run import ToolError
 from may_runner.mail import mime
-from may_runner.memory.secrets import Secrets
 from may_runner.missions import repos
 from may_runner.settings_file import explain
 from may_runner.work import outbox
 from may_runner.work.workspace import Services, Workspace
 from may_schema import limits, mail_headers
-from may_schema.actions import VETO_MINUTES, Command, Deploy, Effect, Mail, Proposal, Proposed, Rule, Tier
+from may_schema.actions import Command, Deploy, Effect, Mail, Rule
 from may_schema.fields import File
 from may_schema.jobs import Job
 from may_schema.messages import Message
 
 _ATTACHED_BYTES = 18_000_000  # Encoded, that is the 25 MB at which mail servers stop.
-_OUTLOOK: dict[Tier, str] = {
-    "approve": "It waits for the owner's tap; nothing has happened yet.",
-    "notify": f"It goes ahead in {VETO_MINUTES} minutes unless the owner vetoes it.",
-    "auto": "It is carried out once you have finished.",
-}
 
 
 class Proposing:
     def __init__(self, services: Services, job: Job, workspace: Workspace, access: guard.Access) -> None:
         self._services = services
         self._home = services.home
-        self._job = job
-        self._workspace = workspace
+        self._keeper = Keeper(services, job, workspace)
         self._access = access
 
     async def propose_action(
@@ -61,8 +52,8 @@ class Proposing:
         command: str = "",
     ) -> str:
         """Propose an outside effect for the owner to approve. mail: from the owner, whose signature is added;
-        `chaser` is sent if no reply comes. deploy: `repo`. rule: `new` for `old` in CLAUDE.md, SOUL.md,
-        PLAYBOOK.md, agents/ or workflows/. command: unsandboxed."""
+        `chaser` is sent if no reply comes. deploy: `repo`. rule: `new` for `old` in a rule,
+        memory, agent or workflow file. command: unsandboxed."""
         effects: list[Effect]
         try:
             if kind == "mail":
@@ -82,42 +73,7 @@ class Proposing:
                 effects = [Command(command=command.strip(), folder=str(folder))]
         except ValidationError as error:
             raise ToolError(explain(error)) from None
-        return await self._keep([self._proposal(effect) for effect in effects])
-
-    def _proposal(self, effect: Effect) -> Proposal:
-        tiers = self._home.settings.tiers
-        tier: Tier = getattr(tiers, effect.kind)
-        warnings = []
-        if isinstance(effect, Mail):
-            warnings = drafts.warnings(self._home, effect, datetime.now(ZoneInfo(self._job.timezone)).date())
-            if Secrets(self._home).found_in(effect.body):
-                warnings.append("It seems to hold a password or a key.")
-            if tier == "approve" and {*effect.to, *effect.cc} <= set(tiers.notify_mail_to):
-                tier = "notify"
-        is_doubtful = warnings or (tier == "auto" and self._workspace.untrusted)
-        return Proposal(effect=effect, tier="approve" if is_doubtful else tier, warnings=warnings)
-
-    async def _keep(self, proposals: list[Proposal]) -> str:
-        first = proposals[0]
-        if not (self._job.fence or self._job.mission):
-            proposed = Proposed(
-                key=secrets.token_hex(8), actions=proposals, untrusted=self._workspace.untrusted
-            )
-            await self._services.edge.tell("/api/runner/actions", proposed)
-        else:
-            kept = _without(self._workspace.actions, first.effect) + proposals
-            if len(kept) > limits.ACTIONS_PER_CARD:
-                raise ToolError(
-                    f"One request can have {limits.ACTIONS_PER_CARD} actions. Tell the owner what is left."
-                )
-            self._workspace.keep_actions(kept)
-        warned = [warning for each in proposals for warning in each.warnings]
-        advice = (
-            ["The owner is shown that. To correct a mail, propose it again with the same `to` and subject."]
-            if warned
-            else []
-        )
-        return " ".join([f"Proposed. {_OUTLOOK[first.tier]}", *warned, *advice])
+        return await self._keeper.keep(effects)
 
     async def _mail(
         self, to: str, cc: str, subject: str, body: str, attach: tuple[str, ...], answers: int
@@ -135,7 +91,7 @@ class Proposing:
             cc=_addresses(cc),
             # So that she hears the reply too.
             reply_to=[settings.owner.email, own] if own else [],
-            subject=subject or (_as_reply(their_subject) if their_subject else ""),
+            subject=subject or (as_reply(their_subject) if their_subject else ""),
             body=self._signed(body, signature),
             attachments=await self._upload(attach),
             message_id=email.utils.make_msgid(domain=settings.owner.email.rpartition("@")[2]),
@@ -151,7 +107,7 @@ class Proposing:
         if not chaser.strip():
             return [mail]
         second = dict(mail) | {
-            "subject": _as_reply(mail.subject)[:200],
+            "subject": as_reply(mail.subject)[:200],
             "body": self._signed(chaser, self._home.settings.smtp.signature),
             "attachments": [],
             "message_id": email.utils.make_msgid(domain=mail.sender.rpartition("@")[2]),
@@ -212,19 +168,3 @@ def _addresses(typed: str) -> list[str]:
         if not re.fullmatch(r"[!-~]+@([a-z0-9-]+\.)+[a-z0-9-]+", address, re.IGNORECASE | re.ASCII):
             raise ToolError(f"{address} is not a whole address in plain ASCII. Ask the owner to check it.")
     return list(dict.fromkeys(found))
-
-
-def _as_reply(subject: str) -> str:
-    return subject if mail_headers.is_reply(subject) else f"Re: {subject}"
-
-
-def _without(earlier: list[Proposal], new: Effect) -> list[Proposal]:
-    """A mail replaces one with the same recipients and subject, and its chaser. Else only a twin goes."""
-    if not isinstance(new, Mail):
-        return [each for each in earlier if each.effect != new]
-    same = (new.to, _as_reply(new.subject))
-    return [
-        each
-        for each in earlier
-        if not (isinstance(old := each.effect, Mail) and (old.to, _as_reply(old.subject)) == same)
-    ]

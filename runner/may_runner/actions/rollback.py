@@ -20,6 +20,10 @@ _WHY_NOT = {
     "mail": "a mail can't be called back",
     "command": "I can't tell what a command changed",
     "deploy": "deploy an earlier commit instead",
+    "call": "I can't tell what that server changed",
+    "pull_request": "close it on GitHub",
+    "sync": "revert its commit",
+    "standing": "take them out of notify_mail_to in may.toml",
 }
 
 
@@ -61,11 +65,11 @@ def local_steps(home: Home) -> list[Step]:
 
 
 async def edge_steps(edge: EdgeClient, since: datetime) -> list[Step]:
-    steps = [step async for event in _events(edge, since) if (step := _step(edge, event))]
+    steps = [step async for event in events_since(edge, since) if (step := _step(edge, event))]
     return steps[::-1]
 
 
-async def _events(edge: EdgeClient, since: datetime) -> AsyncIterator[Event]:
+async def events_since(edge: EdgeClient, since: datetime) -> AsyncIterator[Event]:
     before = 2**53 - 1
     while events := (await edge.get("/api/events", Events, before=before, limit=500)).events:
         for event in events:

@@ -5,17 +5,22 @@ import re
 from may_runner.errors import MayError
 from may_runner.home import Home
 from may_runner.memory import store, texts
+from may_runner.team.front_matter import SHIPPED
 from may_schema.actions import Rule
 
-_RULE_FILE = re.compile(r"(CLAUDE|SOUL|PLAYBOOK)\.md|(agents|workflows|sop)(/\w[\w .-]*){1,3}\.md")
+_RULE_FILE = re.compile(
+    r"(CLAUDE|SOUL|PLAYBOOK|MEMORY|USER)\.md|(agents|workflows|sop|memory)(/\w[\w .-]*){1,3}\.md"
+)
 
 
 def changed_text(home: Home, rule: Rule, text: str | None = None) -> str:
     if not _RULE_FILE.fullmatch(rule.file):
         raise MayError(
-            "file: Name CLAUDE.md, SOUL.md, PLAYBOOK.md, or a .md file in agents/, workflows/ or sop/."
+            "file: Name CLAUDE.md, SOUL.md, PLAYBOOK.md, MEMORY.md, USER.md, "
+            "or a .md file in agents/, workflows/, sop/ or memory/."
         )
     text = texts.read(home.brain / rule.file) if text is None else text
+    text = text or texts.read(SHIPPED / rule.file)  # The owner's copy begins as the one that ships.
     if rule.old == rule.new:
         raise MayError("new: That would change nothing.")
     if not rule.old:

@@ -15,7 +15,7 @@ from may_schema.summaries import Cap
 
 NOTHING_USD = 1e-6
 _WARN_AT_PERCENT = (95, 85, 70)
-_LONG_WORK = ("execution", "mission")
+_LONG_WORK = ("execution", "mission", "workflow")
 
 
 def _must_leave(job: Job, holder: sqlite3.Row) -> bool:

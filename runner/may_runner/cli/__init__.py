@@ -12,6 +12,7 @@ from may_runner.cli.memory_commands import memory_app
 from may_runner.cli.mission_commands import mission_app, work_app
 from may_runner.cli.options import Json, TakeOver
 from may_runner.cli.setup_commands import service_app, setup_app
+from may_runner.cli.team_commands import agent_app, fleet_app, workflow_app
 from may_runner.cli.watch_commands import schedule_app, sentinel_app
 from may_runner.errors import MayError, explain_disk_fault
 from may_schema import VERSION
@@ -138,6 +139,9 @@ def _asks(as_json: Json = False) -> None:
 _app.add_typer(memory_app)
 _app.add_typer(work_app)
 _app.add_typer(mission_app, name="mission")
+_app.add_typer(agent_app, name="agent")
+_app.add_typer(workflow_app, name="workflow")
+_app.add_typer(fleet_app, name="fleet")
 _app.add_typer(setup_app)
 _app.add_typer(add_app, name="add")
 _app.add_typer(business_app)

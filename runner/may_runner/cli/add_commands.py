@@ -90,7 +90,7 @@ def _business(
 
 @business_app.command("remove")
 def _remove(
-    name: Annotated[str, typer.Argument(help=_NAMES)],
+    name: Annotated[str, typer.Argument(help="Any that `add` takes.")],
     calendar: Annotated[str, typer.Option("--name", help="Only the calendar of this name.")] = "",
 ) -> None:
     """Disconnect a service, and delete its key and readings."""

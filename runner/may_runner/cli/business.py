@@ -4,6 +4,7 @@ import asyncio
 import sys
 from typing import Any
 
+from may_runner.cli.calls import with_edge
 from may_runner.cli.output import print_json
 from may_runner.connectors import adding, business, readings
 from may_runner.connectors.calendar import Calendar, key_of
@@ -14,6 +15,12 @@ from may_runner.errors import MayError
 from may_runner.home import Home, command, home_root
 from may_runner.logs import printable
 from may_schema.wording import ago
+
+_KEY_FILES = {
+    "slack": ["slack-token", "slack-signing-secret"],
+    "github": ["github-token"],
+    "webhook": ["webhook-secret"],
+}
 
 
 def show(name: str, as_json: bool) -> None:
@@ -29,6 +36,8 @@ def show(name: str, as_json: bool) -> None:
 
 
 def remove(name: str, calendar: str) -> None:
+    if name in _KEY_FILES:
+        return _remove_keys(Home(home_root()), name)
     connector = _named(Home(home_root()), name)
     if calendar:
         known = connector.addresses if isinstance(connector, Calendar) else {}
@@ -42,6 +51,15 @@ def remove(name: str, calendar: str) -> None:
         print("Mail no longer goes out through Gmail.")
     adding.remove(connector)
     return print(f"{connector.title} is removed. What you pasted still works until you revoke it there.")
+
+
+def _remove_keys(home: Home, name: str) -> None:
+    for file in _KEY_FILES[name]:
+        (home.secrets / file).unlink(missing_ok=True)
+    if name == "slack":
+        home.save_settings(slack={"owner_id": "", "bot_id": "", "channels": {}})
+    with_edge(lambda edge: edge.push_settings())
+    print(f"May's keys for {name} are removed. Revoke them there too.")
 
 
 def _named(home: Home, name: str) -> Connector[Any]:

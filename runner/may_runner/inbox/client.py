@@ -78,6 +78,7 @@ class EdgeClient:
 
     async def push_settings(self) -> None:
         await self.tell("/api/runner/settings", self._home.edge_settings)
+        await self.tell("/api/runner/keys", self._home.edge_keys)
 
     async def request(self, method: str, path: str, **options: Any) -> httpx.Response:
         try:

@@ -123,6 +123,7 @@ class Runner:
             if refusal.code != "hello_first":
                 raise
             self._greeted, self._pushed = False, None
+            self._upkeep.forget_what_was_posted()
             return 0
         self._end_waits &= not poll.end_waits
         for fence in answer.lost:
@@ -166,6 +167,7 @@ class Runner:
             "mission": settings.missions.slots,
             "order": 4,
             "action": 2,
+            "workflow": settings.workflows.slots,
         }
         return [kind for kind, count in slots.items() if busy[kind] < count]
 

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 from may_runner.disk import write_atomically
 from may_runner.inbox.client import EdgeClient, EdgeDown, EdgeRefused
 from may_schema.events import NewEvent
-from may_schema.jobs import Answer, Failure, Result, Settled
+from may_schema.jobs import Answer, Failure, Result, Settled, Stepped
 
 _log = logging.getLogger(__name__)
 
@@ -92,17 +92,17 @@ class Spool:
         if isinstance(entry.body, NewEvent):
             await self._edge.tell("/api/runner/events", entry.body)
             return
-        if entry.outbox and isinstance(outcome := entry.body.outcome, Answer | Failure):
+        if entry.outbox and isinstance(outcome := entry.body.outcome, Answer | Stepped | Failure):
             await self._upload(outcome, entry.outbox)
         await self._edge.post("/api/runner/result", entry.body, Settled)
 
-    async def _upload(self, outcome: Answer | Failure, outbox: Path) -> None:
+    async def _upload(self, outcome: Answer | Stepped | Failure, outbox: Path) -> None:
         for file in list(outcome.files):
             try:
                 await self._edge.upload(file, (outbox / file.name).read_bytes())
             except OSError as error:
                 outcome.files.remove(file)
-                if isinstance(outcome, Answer):
+                if not isinstance(outcome, Failure):
                     outcome.notices = [*outcome.notices[:9], f"I couldn't attach a file: {error.strerror}."]
 
     def _refused(self, path: Path, entry: _Entry, refusal: EdgeRefused) -> None:

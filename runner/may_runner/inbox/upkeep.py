@@ -15,12 +15,14 @@ from may_runner.claude.ledger import Ledger
 from may_runner.connectors import business
 from may_runner.disk import write_atomically
 from may_runner.errors import MayError
+from may_runner.fleet import cards
 from may_runner.gateway import hook_settings
 from may_runner.home import Home
 from may_runner.inbox.client import EdgeDown
 from may_runner.memory import cold_start, listed
 from may_runner.memory.scribe import Scribe
 from may_runner.search import conversations
+from may_runner.team import broadcasting, posting, roster
 from may_runner.watch.exchange import Exchange
 from may_runner.work.workspace import Services
 from may_schema import times
@@ -61,11 +63,13 @@ class Upkeep:
         while answer := self._latest:
             self._latest = None
             for step in (
+                self._keep_team,
                 self._copy_conversation,
                 self._prepare_morning,
                 self._post_copies,
                 self._tidy,
                 self._read_business,
+                self._post_fleet,
             ):
                 try:
                     await step(answer)
@@ -73,6 +77,25 @@ class Upkeep:
                     return
                 except (MayError, OSError, ValueError) as error:
                     _log.warning("Memory's upkeep is behind. %s", error)
+
+    def forget_what_was_posted(self) -> None:
+        self._copied.clear()
+
+    async def _keep_team(self, answer: PollAnswer) -> None:
+        home, edge = self._home, self._services.edge
+        if self._copied.get("team") is not (team := await asyncio.to_thread(roster.load, home)):
+            await posting.post(home, edge, team)
+            self._copied["team"] = team
+        if self._copied.get("broadcast") != (version := _last_commit_time(home)):
+            await broadcasting.catch_up(home, edge)
+            self._copied["broadcast"] = version
+
+    async def _post_fleet(self, answer: PollAnswer) -> None:
+        home, period = self._home, int(time.time() // _TIDY_EVERY_SECONDS)
+        version = home.settings.repos, period if home.settings.repos else 0
+        if self._copied.get("fleet") != version:
+            await self._services.edge.tell("/api/runner/fleet", await cards.survey(home))
+            self._copied["fleet"] = version
 
     async def _copy_conversation(self, answer: PollAnswer) -> None:
         await conversations.catch_up(self._home, self._services.edge, answer.newest_message_id)
@@ -87,8 +110,11 @@ class Upkeep:
         morning = datetime.now(ZoneInfo(preferences.timezone)) + timedelta(seconds=seconds + 1)
         if times.WEEKDAYS[morning.weekday()] in preferences.morning_days:
             brief = await giving.give(self._home, None, self._services.claude)
-            text = brief.plain(for_a_run=True)[:4000]  # The edge files it as May's own words.
-            summary = Summary(title=brief.title, text=text, written=datetime.now(UTC))
+            text = brief.plain(for_a_run=True)[:4000]
+            whole = brief.plain()[:4000] if brief.untrusted else ""
+            summary = Summary(
+                title=brief.title, text=text, written=datetime.now(UTC), with_outside_text=whole
+            )
             write_atomically(file, summary.model_dump_json())
             await self._exchange.keep_up(None)
 

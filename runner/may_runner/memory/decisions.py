@@ -27,6 +27,7 @@ class NewDecision:
     supersedes: str = ""
     status: str = "decided"
     """Or "parked" for the weekly review, or "undo", which only takes another back."""
+    broadcast: str = ""
 
 
 @dataclass(frozen=True)
@@ -37,13 +38,19 @@ class Decision:
     status: str
     applies_to: list[str]
     supersedes: list[str]
+    broadcast: list[str]
     label: str = ""
     superseded_by: str = ""
 
     def applies(self, agent: str) -> bool:
         """May has them all, since she must know what binds the others."""
         names = {name.casefold() for name in self.applies_to}
-        return agent.casefold() == "may" or not names or bool(names & {agent.casefold(), *_EVERYONE})
+        return (
+            agent.casefold() == "may"
+            or not names
+            or agent.casefold() in self.broadcast
+            or bool(names & {agent.casefold(), *_EVERYONE})
+        )
 
     def __str__(self) -> str:
         scope = f" (for {', '.join(self.applies_to)})" if self.applies_to else ""
@@ -106,6 +113,7 @@ def _read(path: Path, *_version: int) -> Decision:
         status=status if status in _NOT_IN_FORCE else "decided",
         applies_to=_names(fields.get("applies-to")),
         supersedes=[_as_label(name) for name in _names(fields.get("supersedes"))],
+        broadcast=[name.lower() for name in _names(fields.get("broadcast"))],
     )
 
 
@@ -125,6 +133,7 @@ def record(home: Home, draft: Draft, new: NewDecision, change_id: str) -> str:
     fields = {
         "applies-to": [name for name in _names(new.applies_to) if name.casefold() not in _EVERYONE],
         "supersedes": [_find(known, name).path.stem for name in _names(new.supersedes) if not quoted],
+        "broadcast": _names(new.broadcast),
         "status": new.status,
     }
     parts = {"Rule": new.rule, "Context": new.context, "Cost": new.cost, "Supersedes": quoted}

@@ -11,7 +11,7 @@ from may_runner.claude.ledger import Ledger
 from may_runner.claude.run import CapReached, Charge, RunFailed, Unavailable
 from may_runner.errors import MayError
 from may_runner.inbox.text import clean
-from may_runner.missions import inspection, needs, results, shipping
+from may_runner.missions import inspection, needs, pull_requests, results, shipping
 from may_runner.missions.copies import Copies
 from may_runner.missions.inspection import Inspection
 from may_runner.missions.mission import Mission
@@ -110,12 +110,12 @@ class _Loop:
     async def run(self) -> Report:
         mission = self._mission
         while True:
-            while not self._exhausted() and not await self._let_the_model_work():
+            while not (mission.record.is_built or self._exhausted() or await self._let_the_model_work()):
                 pass
             mission.update(progress="Running the checks")
             found = await inspection.inspect(self._services, mission, self._copies, self._job, self._charge)
             self._rounds.append(found)
-            mission.update(proofs=found.proofs)
+            mission.update(proofs=found.proofs, is_built=False)
             if self._worker.has_new_notes and not self._exhausted():
                 self._rounds.clear()
             elif not found.failing:
@@ -191,6 +191,9 @@ class _Loop:
         copies, base, repo = self._copies, self._mission.record.base, self._copies.repo
         if repo and found.commit != base:
             await asyncio.to_thread(repo.show_branch, copies.history.folder, found.commit, self._mission.id)
+            if status in ("complete", "review"):
+                proposed = await asyncio.to_thread(pull_requests.proposals, self._mission, repo, found.commit)
+                self._mission.workspace.keep_actions([*self._mission.workspace.actions, *proposed])
         return results.new_report(
             self._mission,
             status,

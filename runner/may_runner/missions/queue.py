@@ -57,7 +57,11 @@ class Entry:
         if self.is_queued:
             return self.waits_for or self.record.progress or "It is in the queue."
         if self.status == "pending":
-            return "It is paused until your Go." if self.record.has_had_go else "It waits for your Go."
+            return (
+                "It is paused until your Go."
+                if self.record.has_had_go
+                else self.record.progress or "It waits for your Go."
+            )
         report = self.record.report
         unshipped = "It waits for you to ship it." if report and report.has_work_to_ship else ""
         return self.record.progress or (report.reason if report else "") or unshipped

@@ -73,6 +73,12 @@ class Record(BaseModel):
     has_had_go: bool = False
     wants_more: bool = False
     """The owner spoke while it was busy, and no run has begun since."""
+    is_built: bool = False
+    """By a workflow, so its checks come before any more work."""
+    pull_request: tuple[str, str] | None = None
+    """Its title and text, if it is to have one."""
+    pull_request_commit: str = ""
+    """The latest that was proposed."""
     asked: int = 0
     """How often its question has been put anew."""
     passed_before: list[bool] | None = None

@@ -6,9 +6,10 @@ from pydantic import Field
 
 from may_runner.claude.run import Tool, ToolError
 from may_runner.errors import MayError
+from may_runner.fleet import github
 from may_runner.inbox.text import clean
 from may_runner.memory.texts import one_line
-from may_runner.missions import screenshots
+from may_runner.missions import pull_requests, screenshots
 from may_runner.missions.copies import Copies
 from may_runner.missions.mission import Mission
 from may_runner.missions.records import Blocker
@@ -27,6 +28,19 @@ class MissionTools:
     @property
     def tools(self) -> list[Tool]:
         return [self.report_blocker, self.write_handoff, self.screenshot]
+
+    @property
+    def for_github(self) -> list[Tool]:
+        repo = self._copies.repo
+        return (
+            [self.open_pull_request] if repo and self._mission.home.github_token and github.slug(repo) else []
+        )
+
+    async def open_pull_request(self, title: _Words, body: str = "") -> str:
+        """Have a pull request proposed to the owner, for your work as it is when you finish."""
+        assert self._copies.repo
+        pull_requests.ask_for(self._mission, self._copies.repo, title, body)
+        return "It will be proposed. Nothing has been pushed."
 
     async def report_blocker(
         self, title: _Words, needed: _Words, workaround: str = "", files: str = ""

@@ -9,7 +9,7 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from may_runner import templates
-from may_runner.claude.run import Charge, Run
+from may_runner.claude.run import Charge, Run, Tool
 from may_runner.memory import cold_start, texts
 from may_runner.memory.secrets import Secrets
 from may_runner.missions import needs
@@ -17,6 +17,8 @@ from may_runner.missions.copies import Copies
 from may_runner.missions.inspection import Inspection
 from may_runner.missions.mission import Mission
 from may_runner.missions.tools import MissionTools
+from may_runner.team import roster
+from may_runner.team.casting import Part
 from may_runner.work.tools import Tools
 from may_runner.work.workspace import Services
 from may_schema.jobs import Job
@@ -27,7 +29,11 @@ _PROGRESS_EVERY_SECONDS = 2
 
 
 class Worker:
-    def __init__(self, services: Services, mission: Mission, copies: Copies, job: Job) -> None:
+    def __init__(
+        self, services: Services, mission: Mission, copies: Copies, job: Job, part: Part | None = None
+    ) -> None:
+        """`part` is for a workflow's step. Otherwise its spec's agent works, if that is one of the team."""
+        self._part = part or Part(roster.load(mission.home).agents.get(mission.spec.agent))
         self._services = services
         self._mission = mission
         self._copies = copies
@@ -37,7 +43,7 @@ class Worker:
         home, opened = mission.home, [self._own.shots, self._workspace.received]
         self._access = replace(
             copies.access(copies.desk, *home.folders),
-            built_in_tools=_BUILT_IN,
+            built_in_tools=part.built_in(_BUILT_IN) if part else _BUILT_IN,
             read_only=[copies.desk / ".claude", copies.desk / ".mcp.json"],
             readable=[copies.desk, *opened, *needs.readable(home)],
         )
@@ -58,7 +64,7 @@ class Worker:
             Run(
                 purpose="missions",
                 job=self._job,
-                profile=home.settings.missions.model_copy(
+                profile=self._part.profile(home.settings.missions).model_copy(
                     update={"max_turns": turns, "max_usd": charge.cap_usd}
                     | ({"model": spec.model} if spec.model else {})
                 ),
@@ -72,13 +78,33 @@ class Worker:
                     now=datetime.now(ZoneInfo(self._job.timezone)),
                 ),
                 access=self._access,
-                tools=[*self._own.tools, *self._shared.for_a_mission],
+                tools=[*self._own.tools, *self._equipped(self._shared.for_a_mission)],
                 session_file=self._workspace.session_file,
                 on_text=self._show_progress,
                 on_turn=self._count_turn,
                 charge=charge,
             )
         )
+
+    async def take_a_step(self, charge: Charge, session_file: Path) -> str:
+        """In a session of its own, so that a reviewer has not heard the builder think."""
+        self._shared.charge, usual = charge, self._mission.home.settings.workflows
+        return await self._services.claude.run(
+            Run(
+                purpose="workflows",
+                job=self._job,
+                profile=self._part.profile(usual).model_copy(update={"max_usd": charge.cap_usd}),
+                system_prompt=await asyncio.to_thread(self._system_prompt),
+                prompt=self._part.brief,
+                access=self._access,
+                tools=self._equipped([self._own.screenshot, *self._shared.for_a_mission]),
+                session_file=session_file,
+                charge=charge,
+            )
+        )
+
+    def _equipped(self, tools: list[Tool]) -> list[Tool]:
+        return self._part.equip(self._services, self._job, self._workspace, [*tools, *self._own.for_github])
 
     def _system_prompt(self) -> str:
         """The spec is here, so that it outlasts a lost session or a compacted one."""
@@ -88,12 +114,16 @@ class Worker:
             "prompts/mission_system.md",
             id=self._mission.id,
             spec=spec,
+            agent=self._part.agent,
+            is_a_step=bool(self._part.brief),
             repo=self._copies.repo,
             hosts=self._access.hosts,
             context={path: self._text_of(path) for path in paths},
             brain=home.brain,
             folders=home.folders,
-            bundle=cold_start.start(home, agent=spec.agent, synced_within_seconds=120).text,
+            bundle=cold_start.start(
+                home, agent=self._part.name if self._part.brief else spec.agent, synced_within_seconds=120
+            ).text,
         )
 
     def _text_of(self, path: Path) -> str:

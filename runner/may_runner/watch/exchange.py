@@ -62,11 +62,13 @@ class Exchange:
         return Summaries(brief=brief, others=[*others, *self._business()])
 
     def _business(self) -> list[Summary]:
-        """Without names and titles: the edge files what it says from these as May's own words."""
         today = self._home.now().replace(hour=0, minute=0, second=0, microsecond=0)
         return [
             Summary(
-                title=each.title, text="\n".join(each.trusted_lines)[:4000], written=each.read_at or today
+                title=each.title,
+                text="\n".join(each.trusted_lines)[:4000],
+                written=each.read_at or today,
+                with_outside_text="\n".join(each.lines)[:4000] if each.untrusted else "",
             )
             for each in business.last_summaries(self._home).values()
         ]

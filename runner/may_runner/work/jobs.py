@@ -17,6 +17,7 @@ from may_runner.inbox.text import clean
 from may_runner.mail.dkim_proof import DnsDown
 from may_runner.missions import loop, orders
 from may_runner.missions.mission import find
+from may_runner.team import stepping
 from may_runner.work import minutes
 from may_runner.work.incoming_mail import read_incoming
 from may_runner.work.phases import Phases
@@ -43,6 +44,8 @@ async def _outcome(services: Services, job: Job, show_draft: Callable[[str], Non
             return await read_incoming(services, job, job.mail)
         if job.kind == "action":
             return await carrying_out.act(services, job)
+        if job.run:
+            return await stepping.take_a_step(services, job, job.run)
         if job.kind in ("mission", "order"):
             return await _for_a_mission(services, job)
         phases = Phases(services, job, show_draft)
@@ -83,8 +86,8 @@ async def _for_a_mission(services: Services, job: Job) -> Done:
 async def _wait(services: Services, job: Job, trouble: Unavailable) -> Wait:
     account = await services.claude.accounts.current()
     text = templates.render(
-        "says/mission_waits.md" if job.mission else f"says/{trouble.reason}.md",
-        mission=job.mission,
+        "says/mission_waits.md" if job.mission or job.run else f"says/{trouble.reason}.md",
+        mission=job.run.name if job.run else job.mission,
         reason=trouble.reason,
         waiting_for=WAITING_FOR[trouble.reason],
         account=account,

@@ -42,4 +42,4 @@ def _take(scribe: Scribe, job: Job, outcome: Answer | Handoff | Failure, workspa
     deeds = (
         [] if workspace.untrusted else [texts.one_line(deed.text, 100) for deed in workspace.deeds.values()]
     )
-    scribe.worked("may", ending, "; ".join([request, *deeds]))
+    scribe.worked(texts.slug(getattr(outcome, "agent", None) or "may"), ending, "; ".join([request, *deeds]))

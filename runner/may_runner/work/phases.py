@@ -4,16 +4,20 @@ import asyncio
 import logging
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from may_runner import templates
 from may_runner.claude.guard import Access
-from may_runner.claude.run import LimitReached, Run, RunFailed, Tool, Unavailable
+from may_runner.claude.run import Charge, LimitReached, Purpose, Run, RunFailed, Tool, Unavailable
 from may_runner.claude.sandbox_check import sandbox_remedy
 from may_runner.disk import write_atomically
 from may_runner.inbox.text import clean, fit
 from may_runner.mail.results import Unpacked
 from may_runner.memory import cold_start
+from may_runner.team import addressing, roster, voice
+from may_runner.team.casting import Part
+from may_runner.team.front_matter import SHIPPED
 from may_runner.work import commands, outbox
 from may_runner.work.received import receive_files
 from may_runner.work.tools import Tools
@@ -24,13 +28,23 @@ from may_schema.jobs import Answer, Failure, Handoff, Job
 from may_schema.wording import escaped
 
 _READING_TOOLS = ["Read", "Grep", "Glob"]
+_PURPOSES: dict[str, Purpose] = {"triage": "triage", "execution": "execution", "workflow": "workflows"}
 _LATE_AFTER = timedelta(minutes=10)
 _SYNCED_WITHIN_SECONDS = 120
 _log = logging.getLogger(__name__)
 
 
 class Phases:
-    def __init__(self, services: Services, job: Job, show_draft: Callable[[str], None]) -> None:
+    def __init__(
+        self, services: Services, job: Job, show_draft: Callable[[str], None], part: Part | None = None
+    ) -> None:
+        self._roster = roster.load(services.home)
+        self._addressed = addressing.sort_out(self._roster, job)
+        self._part = part or Part(self._addressed.agent)
+        if job.kind == "triage":
+            job = job.model_copy(
+                update={"messages": [each for each in job.messages if each.id not in self._addressed.leaves]}
+            )
         self._services = services
         self._home = services.home
         self._job = job
@@ -39,6 +53,7 @@ class Phases:
         self._workspace = Workspace(self._home, job)
         source = ", ".join(f"message {each.id} ({each.channel})" for each in job.messages[:5])
         self._tools = Tools(services, job, self._workspace, source, self._access([]))
+        self._tools.charge = self._part.charge or Charge(self._part.name)
         self._commands = commands.Answered()
         self._unreadable: list[str] = []
         self._faults: list[str] = []
@@ -47,7 +62,9 @@ class Phases:
 
     async def triage(self) -> Answer | Handoff:
         tools = self._tools
+        self._job = self._job.model_copy(update={"messages": self._addressed.messages})
         self._commands = await commands.answer(self._services, self._job, tools.remembering)
+        self._commands.texts += self._addressed.texts
         if self._commands.texts and not self._commands.others:
             return await self._answer("")
         self._job = self._job.model_copy(update={"messages": self._commands.others})
@@ -69,12 +86,8 @@ class Phases:
             text=fit(self._with_record(text)),
             classification=tools.classification,
             instructions=fit("\n\n".join(tools.briefs)),
-            untrusted=self._workspace.untrusted or self._commands.untrusted,
-            deeds=self._deeds,
-            cancels=tools.cancels,
             notices=self._new_faults(),
-            decisions_to_confirm=tools.remembering.proposed_decisions,
-            actions=self._workspace.actions,
+            **self._what_goes_with_it(),
         )
 
     async def execute(self) -> Answer | Failure:
@@ -99,12 +112,18 @@ class Phases:
 
     async def _run(self, built_in: list[str], tools: list[Tool]) -> str:
         job, home, workspace, notes = self._job, self._home, self._workspace, self._home.untrusted_notes
-        bundle = await asyncio.to_thread(cold_start.start, home, synced_within_seconds=_SYNCED_WITHIN_SECONDS)
+        part, purpose, charge = self._part, _PURPOSES[job.kind], self._tools.charge
+        bundle = await asyncio.to_thread(
+            cold_start.start, home, agent=part.name, synced_within_seconds=_SYNCED_WITHIN_SECONDS
+        )
         self._faults += bundle.faults
-        is_execution = job.kind == "execution"
-        profile = home.settings.execution if is_execution else home.settings.triage
+        is_execution, built_in = job.kind != "triage", part.built_in(built_in)
+        profile = part.profile(getattr(home.settings, purpose))
         system_prompt = templates.render(
-            f"prompts/{job.kind}_system.md",
+            f"prompts/{'execution' if is_execution else 'triage'}_system.md",
+            agent=part.agent,
+            team=self._roster,
+            can_write="Write" in built_in,
             profile=profile,
             limits=limits,
             has_bash="Bash" in built_in,
@@ -117,24 +136,27 @@ class Phases:
         prompt = templates.render(
             "prompts/conversation.md",
             job=job,
+            brief=part.brief,
             attachments=await self._receive_files(),
             now=datetime.now(ZoneInfo(job.timezone)),
             interrupted=workspace.session_file.exists(),
             already_done=[*(deed.text for deed in workspace.deeds.values()), *job.changes_made],
         )
         run = Run(
-            purpose="execution" if is_execution else "triage",
+            purpose=purpose,
             job=job,
-            profile=profile,
+            profile=profile.model_copy(update={"max_usd": charge.cap_usd or profile.max_usd}),
             system_prompt=system_prompt,
             prompt=prompt,
             access=self._access(built_in),
-            tools=tools,
+            tools=part.equip(self._services, job, workspace, tools),
             asides=self._tools.remembering.writing_tools,
             session_file=workspace.session_file if is_execution else None,
-            on_text=self._show_draft,
+            on_text=(lambda text: None) if part.agent and part.agent.voice.voice_gate else self._show_draft,
+            charge=charge,
         )
-        return await self._services.claude.run(run)
+        text = await self._services.claude.run(run)
+        return await voice.gate(self._services, job, part.agent, charge, text) if part.agent else text
 
     async def _receive_files(self) -> dict[int, Unpacked]:
         """Only for marked messages: the original of an owner's plain mail holds nothing new but quotes."""
@@ -150,7 +172,7 @@ class Phases:
         documents = [workspace.desk, workspace.received, *home.folders]
         outside = [home.untrusted_notes, home.outside_conversations]
         return Access(
-            cwd=workspace.desk if self._job.kind == "execution" else home.brain,
+            cwd=home.brain if self._job.kind == "triage" else workspace.desk,
             built_in_tools=built_in,
             readable=[
                 *documents,
@@ -158,6 +180,7 @@ class Phases:
                 home.brain,
                 home.state,
                 home.conversations,
+                SHIPPED,
                 *home.logs.glob("*.md"),
             ],
             closed=home.closed_paths,
@@ -177,13 +200,23 @@ class Phases:
         return Answer(
             text=fit(self._with_record(text)),
             files=files,
-            untrusted=self._workspace.untrusted or self._commands.untrusted,
-            deeds=self._deeds,
-            cancels=self._tools.cancels,
             notices=[*left_behind, *self._new_faults()],
-            decisions_to_confirm=self._tools.remembering.proposed_decisions,
-            actions=self._workspace.actions,
+            **self._what_goes_with_it(),
         )
+
+    def _what_goes_with_it(self) -> dict[str, Any]:
+        addressed = self._addressed
+        return {
+            "agent": self._part.title if addressed.messages else None,
+            "untrusted": self._workspace.untrusted or self._commands.untrusted,
+            "deeds": self._deeds,
+            "cancels": self._tools.cancels,
+            "decisions_to_confirm": self._tools.remembering.proposed_decisions,
+            "actions": self._workspace.actions,
+            "leaves": addressed.leaves if self._job.kind == "triage" else [],
+            "starts": addressed.starts,
+            "signals": addressed.signals,
+        }
 
     @property
     def _deeds(self) -> list[Deed]:

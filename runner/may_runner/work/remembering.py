@@ -78,16 +78,17 @@ class Remembering:
         applies_to: str = "",
         supersedes: str = "",
         park: bool = False,
+        broadcast: str = "",
     ) -> str:
         """Record the owner's decision as a rule, with why and what it gives up. `supersedes` is like "D3".
-        `park` holds a change of strategy for the weekly review."""
+        `park` holds a change of strategy for the weekly review. `broadcast`, if asked: slack-NAME, email."""
         if self._workspace.untrusted:
             await self._note_untrusted(_PROPOSED + decision)
             how = "confirm it in the app" if self._job.fence else "tell May themselves"
             return f"Not recorded yet: this run read outside text, so the owner must {how}."
         status, verb = ("parked", "Parked for the weekly review") if park else ("decided", "Decided")
         new = decisions.NewDecision(
-            decision, context[:4000], cost[:4000], applies_to[:200], supersedes, status
+            decision, context[:4000], cost[:4000], applies_to[:200], supersedes, status, broadcast[:200]
         )
 
         def edit(draft: Draft, change_id: str) -> str:

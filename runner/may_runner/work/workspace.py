@@ -47,6 +47,9 @@ class Workspace:
         self._untrusted_file = self.root / "untrusted"
         self._deeds_file = self.root / "deeds.json"
         self._actions_file = self.root / "actions.json"
+        self.needs_a_tap = False
+        """Whatever the tiers say."""
+        self.words_to_flag: Callable[[str], list[str]] = lambda text: []
         self._began_untrusted = job.untrusted or any(message.untrusted for message in job.messages)
 
     @property

@@ -50,8 +50,8 @@ async def settle(edge: Edge, job: Row, acted: Acted) -> list[Statement]:
         ]
     effect = action.effect
     said = "  \n".join(map(escaped, acted.text.split("\n")))
-    is_outside_text = row["untrusted"] or effect.kind in ("command", "deploy")
-    is_news = effect.kind in ("ship", "deploy", "command") or acted.ending == "dropped"
+    is_outside_text = row["untrusted"] or effect.kind in ("command", "deploy", "call")
+    is_news = effect.kind in ("ship", "deploy", "command", "pull_request") or acted.ending == "dropped"
     return [
         logged,
         _queries("end", id=row["id"], status=acted.ending),

@@ -16,7 +16,17 @@ from may_worker.platform import Conflict, Row, Statement
 from may_worker.push import holding
 from may_worker.sql import Queries
 
-_NOUNS = {"mail": "mail", "deploy": "deploy", "ship": "merge", "rule": "rule change", "command": "command"}
+_NOUNS = {
+    "mail": "mail",
+    "deploy": "deploy",
+    "ship": "merge",
+    "rule": "rule change",
+    "command": "command",
+    "pull_request": "pull request",
+    "sync": "sync",
+    "call": "outside change",
+    "standing": "standing rule",
+}
 
 router = runner_router()
 _queries = Queries(__file__)

@@ -44,7 +44,9 @@ async def _send(edge: Edge, delivery: Row, answered: Row | None) -> None:
 
 async def _compose(edge: Edge, delivery: Row, answered: Row | None) -> OutgoingMail:
     if answered is None:
-        compose = outbound.compose_news if delivery["key"].startswith("mail:push:") else outbound.compose_plain
+        compose = (
+            outbound.compose_news if delivery["key"].startswith("mail:push:") else outbound.compose_plain
+        )
         return await compose(edge, delivery["title"], delivery["body"])
     (message,) = await messages.load(edge, [delivery["message_id"]])
     return await outbound.compose(edge, message, answered, to_main_address=delivery["tries"] > 2)

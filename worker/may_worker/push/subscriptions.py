@@ -110,4 +110,6 @@ async def notify(notification: Notification, edge: TheEdge) -> dict[str, int]:
 @router.post("/messages/{message_id}/seen", status_code=204)
 async def mark_seen(message_id: RowId, edge: TheEdge) -> None:
     """The owner is looking at this and all before it, so their phone need not buzz."""
-    await edge.batch(_queries("drop_seen", id=message_id), _queries("mark_read", id=message_id, since=edge.now - DAY_MS))
+    await edge.batch(
+        _queries("drop_seen", id=message_id), _queries("mark_read", id=message_id, since=edge.now - DAY_MS)
+    )

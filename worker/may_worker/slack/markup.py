@@ -34,4 +34,12 @@ def of_markdown(text: str) -> str:
 
 def _numbered(found: re.Match[str]) -> str:
     numbers = itertools.count(int(found[1] or 1))
-    return re.sub(r"<ul>.*?</ul>|(<li>\n?)", lambda item: f"{next(numbers)}. " if item[1] else item[0], found[2], flags=re.DOTALL) + "\n"
+    return (
+        re.sub(
+            r"<ul>.*?</ul>|(<li>\n?)",
+            lambda item: f"{next(numbers)}. " if item[1] else item[0],
+            found[2],
+            flags=re.DOTALL,
+        )
+        + "\n"
+    )

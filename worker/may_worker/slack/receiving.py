@@ -18,7 +18,9 @@ from may_worker.sql import Queries
 from may_worker.team import roster, webhooks
 
 _FRESH_SECONDS = 300
-_FILES_NOTE = "(The files that came with this in Slack can't be read. They can be sent in the app or by mail.)"
+_FILES_NOTE = (
+    "(The files that came with this in Slack can't be read. They can be sent in the app or by mail.)"
+)
 
 router = api_router()
 _queries = Queries(__file__)
@@ -56,7 +58,10 @@ class Acknowledgement(BaseModel):
 @router.post("/hooks/slack", response_model_exclude_none=True)
 async def receive(request: Request, edge: TheEdge) -> Acknowledgement:
     body, sent_at = await webhooks.read_body(request), request.headers.get("x-slack-request-timestamp", "")
-    secret, given = (await roster.keys(edge)).slack_signing_secret, request.headers.get("x-slack-signature", "")
+    secret, given = (
+        (await roster.keys(edge)).slack_signing_secret,
+        request.headers.get("x-slack-signature", ""),
+    )
     webhooks.check_signature(secret, b"v0:%b:%b" % (sent_at.encode(), body), given, "v0=")
     if not re.fullmatch(r"[0-9]{1,12}", sent_at) or abs(edge.now / 1000 - int(sent_at)) > _FRESH_SECONDS:
         raise Refusal(401, "bad_signature", "The signature is over five minutes old. Send it afresh.")
@@ -84,16 +89,26 @@ async def _thread(edge: Edge, said: _Message, slack: SlackSettings) -> str | Non
     thread = f"slack-{said.channel}-{root.replace('.', '_')}".rstrip("-")
     if is_direct or f"<@{slack.bot_id}" in said.text or said.parent_user_id == slack.bot_id:
         return thread
-    return thread if said.thread_ts and await edge.row(_queries("is_mays", thread=thread, root=f"{said.channel} {root}")) else None
+    return (
+        thread
+        if said.thread_ts
+        and await edge.row(_queries("is_mays", thread=thread, root=f"{said.channel} {root}"))
+        else None
+    )
 
 
 async def _accept(edge: Edge, said: _Message, slack: SlackSettings, thread: str) -> None:
     words = _plain(re.sub(rf"^\s*<@{re.escape(slack.bot_id)}(\|[^>]*)?>[,:]?", "", said.text)).strip()
-    outside = "\n\n".join(_plain(each.text or "") for each in said.attachments if each.is_share or each.is_msg_unfurl)
+    outside = "\n\n".join(
+        _plain(each.text or "") for each in said.attachments if each.is_share or each.is_msg_unfurl
+    )
     owners = inbox.OwnersMessage(
         thread=thread,
         channel="slack",
-        content="\n\n".join(filter(None, [words[: limits.MESSAGE_BYTES // 4], _FILES_NOTE * bool(said.files)])) or "@May",
+        content="\n\n".join(
+            filter(None, [words[: limits.MESSAGE_BYTES // 4], _FILES_NOTE * bool(said.files)])
+        )
+        or "@May",
         outside=outside[: limits.MESSAGE_BYTES // 4],
         untrusted=bool(outside),
         sent_at=min(int(float(said.ts) * 1000), edge.now),

@@ -43,7 +43,9 @@ async def _send(edge: Edge, delivery: Row) -> None:
     headers = {"authorization": f"Bearer {token}", "content-type": "application/json; charset=utf-8"}
     try:
         response = await edge.fetch(
-            HttpRequest("https://slack.com/api/chat.postMessage", headers, 10, 500_000, json.dumps(post).encode())
+            HttpRequest(
+                "https://slack.com/api/chat.postMessage", headers, 10, 500_000, json.dumps(post).encode()
+            )
         )
         if response.status == 429 and not deliveries.is_last_try(delivery):
             asked = response.headers.get("retry-after", "")
@@ -69,13 +71,21 @@ async def _compose(edge: Edge, delivery: Row) -> dict[str, object]:
     post |= {"thread_ts": root[0].replace("_", ".")} if root else {}
     app_url = (await settings.read(edge)).home.mail.app_url
     if delivery["body"]:
-        link = f"\n<{app_url}/#needs|Open May>" if app_url and delivery["key"].startswith("slack:review:") else ""
+        link = (
+            f"\n<{app_url}/#needs|Open May>"
+            if app_url and delivery["key"].startswith("slack:review:")
+            else ""
+        )
         return post | {"text": markup.of_plain(delivery["body"][:_MOST_CHARACTERS]) + link}
     (message,) = await messages.load(edge, [delivery["message_id"]])
     post["text"] = markup.of_markdown(_words(message, app_url))
     if message.agent:
-        icon = next((each.icon for each in (await roster.read(edge)).agents if each.title == message.agent), "")
-        post |= {"username": message.agent} | ({"icon_emoji" if icon[0] == ":" else "icon_url": icon} if icon else {})
+        icon = next(
+            (each.icon for each in (await roster.read(edge)).agents if each.title == message.agent), ""
+        )
+        post |= {"username": message.agent} | (
+            {"icon_emoji" if icon[0] == ":" else "icon_url": icon} if icon else {}
+        )
     return post
 
 
@@ -84,7 +94,9 @@ def _words(message: Message, app_url: str) -> str:
     if len(message.content) > _MOST_CHARACTERS:
         parts.append(f"The rest is [in the app]({app_url}/#message={message.id}).")
     parts += [escaped(deed.text) for deed in message.deeds if deed.kind != "arranged"]
-    parts += [f"[{escaped(file.name).replace(']', ')')}]({app_url}/api/files/{file.id})" for file in message.files]
+    parts += [
+        f"[{escaped(file.name).replace(']', ')')}]({app_url}/api/files/{file.id})" for file in message.files
+    ]
     return "\n\n".join(parts)
 
 

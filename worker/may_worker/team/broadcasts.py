@@ -18,7 +18,7 @@ async def broadcast(news: Broadcast, edge: TheEdge) -> None:
     key, content = f"decision:{news.key}", f"{news.title}\n\n{news.text}"
     in_the_app = [
         messages.open_thread(edge, MAIN_THREAD),
-        messages.add(edge, key, MAIN_THREAD, "alert", content),
+        messages.add(edge, key, MAIN_THREAD, "alert", content + news.trouble),
         deliveries.push(key, news.title, news.text, message_key=key),
     ]
     with contextlib.suppress(Conflict):

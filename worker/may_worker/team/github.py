@@ -4,7 +4,7 @@ import hashlib
 from urllib.parse import parse_qs
 
 from fastapi import Request
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from may_schema.team import Signal, signal_name
 from may_worker.gate import TheEdge, api_router
@@ -52,23 +52,27 @@ class _Delivery(BaseModel):
     state: str = ""
     sha: str = ""
     target_url: str | None = None
-    branches: list[_Part] = Field(default_factory=list)
+    branches: list[_Part] = []
 
 
 @router.post("/hooks/github", status_code=204)
 async def receive(request: Request, edge: TheEdge) -> None:
     body = await webhooks.signed_body(edge, request)
     is_a_form = body.startswith(b"payload=")
-    delivery = webhooks.parse(_Delivery, parse_qs(body.decode(errors="replace")).get("payload", [""])[0] if is_a_form else body)
+    delivery = webhooks.parse(
+        _Delivery, parse_qs(body.decode(errors="replace")).get("payload", [""])[0] if is_a_form else body
+    )
     if not (found := _meaning(request.headers.get("x-github-event", ""), delivery)):
         return
-    kind, text, values = found
-    values = {name: (value or "")[:300] for name, value in values.items()} | {"repo": delivery.repository.full_name}
-    names = [f"github-{kind}", f"github-{kind}-{values['result']}", *filter(None, [values.get("check")])]
+    kind, text, given = found
+    values = {name: (value or "")[:300] for name, value in given.items()} | {
+        "repo": delivery.repository.full_name
+    }
+    names = [f"github-{kind}", f"github-{kind}-{values['result']}", values.get("check", "")]
     signal = Signal(
-        names=[signal_name(each or "") for each in names],
+        names=[signal_name(each) for each in names if each],
         text=f"GitHub {kind}: {values}\n{text}"[:20_000],
-        values={name: value or "" for name, value in values.items()},
+        values=values,
     )
     detail = f"{values['repo']}: {values['result']}" + (f" (#{delivery.number})" if delivery.number else "")
     # Not by X-GitHub-Delivery, which the signature does not cover.
@@ -82,22 +86,52 @@ def _meaning(event: str, sent: _Delivery) -> tuple[str, str, dict[str, str | Non
             return "ping", "", {"result": "connected"}
         case "push":
             text = "\n".join(f"- {each.message[:200]}" for each in sent.commits[:30])
-            where = {"branch": sent.ref.removeprefix("refs/heads/"), "commit": sent.after, "url": sent.compare}
+            where = {
+                "branch": sent.ref.removeprefix("refs/heads/"),
+                "commit": sent.after,
+                "url": sent.compare,
+            }
             return "push", text, {"result": "deleted" if sent.deleted else "pushed", **where}
-        case "pull_request" if sent.action in ("opened", "reopened", "synchronize", "ready_for_review", "closed"):
+        case "pull_request" if sent.action in (
+            "opened",
+            "reopened",
+            "synchronize",
+            "ready_for_review",
+            "closed",
+        ):
             pull, head = sent.pull_request, sent.pull_request.head or _Part()
             about = {"branch": head.ref, "commit": head.sha, "url": pull.html_url, "number": str(sent.number)}
-            return "pull_request", pull.title or "", {"result": "merged" if pull.merged else sent.action, **about}
+            return (
+                "pull_request",
+                pull.title or "",
+                {"result": "merged" if pull.merged else sent.action, **about},
+            )
         case "workflow_run" | "check_run" if sent.action == "completed":
             run = sent.workflow_run or sent.check_run
-            about = {"branch": (run.check_suite or run).head_branch, "commit": run.head_sha, "url": run.html_url}
+            about = {
+                "branch": (run.check_suite or run).head_branch,
+                "commit": run.head_sha,
+                "url": run.html_url,
+            }
             # Each job of GitHub Actions is a check run too, and must not count as a second CI result.
-            return "ci" if sent.workflow_run else "check", "", {"result": run.conclusion, "check": run.name, **about}
+            return (
+                "ci" if sent.workflow_run else "check",
+                "",
+                {"result": run.conclusion, "check": run.name, **about},
+            )
         case "status" if sent.state != "pending":
             branch = next((each.name for each in sent.branches), "")
             about = {"branch": branch, "commit": sent.sha, "url": sent.target_url}
             return "ci", "", {"result": sent.state, "check": sent.context, **about}
-        case "deployment_status" if (status := sent.deployment_status).state in ("success", "failure", "error"):
-            about = {"branch": sent.deployment.ref, "commit": sent.deployment.sha, "url": status.environment_url}
+        case "deployment_status" if (status := sent.deployment_status).state in (
+            "success",
+            "failure",
+            "error",
+        ):
+            about = {
+                "branch": sent.deployment.ref,
+                "commit": sent.deployment.sha,
+                "url": status.environment_url,
+            }
             return "deployment", "", {"result": status.state, "check": sent.deployment.environment, **about}
     return None

@@ -37,7 +37,9 @@ async def keep(team: Team, edge: TheEdge) -> None:
 
 @router.post("/runner/keys", dependencies=RUNNER_ONLY, status_code=204)
 async def keep_keys(given: Keys, edge: TheEdge) -> None:
-    await edge.batch(_queries("forget_keys") if given == Keys() else settings.put("keys", given.model_dump_json()))
+    await edge.batch(
+        _queries("forget_keys") if given == Keys() else settings.put("keys", given.model_dump_json())
+    )
 
 
 async def keys(edge: Edge) -> Keys:
@@ -50,7 +52,9 @@ async def run_by_hand(name: Name, start: Start, edge: TheEdge, caller: TheCaller
         raise Refusal(404, "no_workflow", f"There is no workflow {name}. See `may-runner workflow list`.")
     run = WorkflowRun(name=name, started_by="hand", input=start.input)
     queued = [messages.open_thread(edge, MAIN_THREAD), steps.queue(edge, run, MAIN_THREAD, untrusted=False)]
-    return await plans.commit(edge, caller, plans.Plan("Add", f"a run of {name}. It reports in the chat.", queued))
+    return await plans.commit(
+        edge, caller, plans.Plan("Add", f"a run of {name}. It reports in the chat.", queued)
+    )
 
 
 async def start_for_mail(edge: Edge, sender: str, subject: str, summary: str) -> list[Statement]:

@@ -37,14 +37,25 @@ def start_unasked(edge: Edge, run: WorkflowRun) -> list[Statement]:
     ]
 
 
-def signal(edge: Edge, key: str | None, actor: str, action: str, detail: str, given: Signal) -> list[Statement]:
+def signal(
+    edge: Edge, key: str | None, actor: str, action: str, detail: str, given: Signal
+) -> list[Statement]:
     """Fails its batch if `key` has been used."""
-    values = {"key": key, "actor": actor, "action": action, "detail": detail, "signal": given.model_dump_json()}
+    values = {
+        "key": key,
+        "actor": actor,
+        "action": action,
+        "detail": detail,
+        "signal": given.model_dump_json(),
+    }
     return [_queries("log_signal", now=edge.now, **values), _queries("wake", names=given.names)]
 
 
 def settle(edge: Edge, job: Row, stepped: Stepped) -> list[Statement]:
-    run, untrusted = WorkflowRun.model_validate_json(job["instructions"]), stepped.untrusted or job["untrusted"]
+    run, untrusted = (
+        WorkflowRun.model_validate_json(job["instructions"]),
+        stepped.untrusted or job["untrusted"],
+    )
     if stepped.why_skipped:
         return [events.record(edge, "may", "workflow.skipped", f"{run.name}: {stepped.why_skipped}")]
     return [
@@ -59,7 +70,16 @@ def _report(edge: Edge, job: Row, run: WorkflowRun, stepped: Stepped, *, untrust
     key, text = f"report:{job['fence']}", stepped.text or ""
     is_a_pause = not stepped.next or stepped.next.deadline is not None
     said = messages.add(
-        edge, key, job["thread"], "report", text, about=run.about, files=stepped.files, untrusted=untrusted, deeds=stepped.deeds, agent=stepped.agent
+        edge,
+        key,
+        job["thread"],
+        "report",
+        text,
+        about=run.about,
+        files=stepped.files,
+        untrusted=untrusted,
+        deeds=stepped.deeds,
+        agent=stepped.agent,
     )
     if run.about:
         return [said, *(deliveries.answer(edge, key, text) if is_a_pause else [deliveries.send_back(key)])]

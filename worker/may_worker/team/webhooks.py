@@ -33,14 +33,18 @@ async def read_body(request: Request) -> bytes:
 def check_signature(secret: str, signed: bytes, given: str, prefix: str) -> None:
     expected = prefix + hmac.new(secret.encode(), signed, hashlib.sha256).hexdigest()
     if not (secret and hmac.compare_digest(expected.encode(), given.encode())):
-        raise Refusal(401, "bad_signature", "The signature is missing or wrong. Check the secret on both sides.")
+        raise Refusal(
+            401, "bad_signature", "The signature is missing or wrong. Check the secret on both sides."
+        )
 
 
 def parse(model: type[_Model], body: bytes | str) -> _Model:
     try:
         return model.model_validate_json(body)
     except ValidationError:
-        raise Refusal(400, "bad_json", "The signature holds, but the body is not the JSON expected here.") from None
+        raise Refusal(
+            400, "bad_json", "The signature holds, but the body is not the JSON expected here."
+        ) from None
 
 
 async def signed_body(edge: Edge, request: Request) -> bytes:
@@ -63,7 +67,9 @@ async def take(edge: Edge, key: str | None, action: str, detail: str, signal: Si
 
 
 @router.post("/hooks/{name}", status_code=204)
-async def receive(name: Annotated[str, Path(pattern=r"^[\w.-]{1,80}$")], request: Request, edge: TheEdge) -> None:
+async def receive(
+    name: Annotated[str, Path(pattern=r"^[\w.-]{1,80}$")], request: Request, edge: TheEdge
+) -> None:
     text = (await signed_body(edge, request)).decode(errors="replace")
     name, given = signal_name(name), request.headers.get("idempotency-key")
     key = given and f"hook:{name}:{given[:200]}"

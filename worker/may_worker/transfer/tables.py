@@ -16,7 +16,8 @@ SECRET_ROWS = {
 # The rows that describe this edge rather than the owner's data. They neither leave nor are replaced.
 HOSTS_ROWS = {
     **dict.fromkeys(("pairing_attempts", "runner"), "1"),
-    "settings": "name IN ('cron_at', 'configured_at', 'recovery_at', 'memory', 'spending', 'fleet', 'firehose')",
+    "settings": "name IN ('cron_at', 'configured_at', 'recovery_at', "
+    "'memory', 'spending', 'fleet', 'firehose')",
 }
 
 _queries = Queries(__file__)

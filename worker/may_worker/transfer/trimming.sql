@@ -9,6 +9,7 @@ AND id NOT IN (
     UNION ALL SELECT message_id FROM deliveries WHERE status IN ('pending', 'failed')
   )
 )
+AND NOT EXISTS (SELECT 1 FROM settings WHERE name = 'team' AND instr(value, files.id))
 AND NOT EXISTS (SELECT 1 FROM mails WHERE file_id = files.id AND standing IS NULL)
 AND NOT EXISTS (SELECT 1 FROM asks WHERE key = 'ask:' || files.id AND answer IS NULL)
 AND NOT EXISTS (SELECT 1 FROM asks WHERE answer IS NULL AND instr(card, files.id))

@@ -16,7 +16,7 @@ import { noteRelease } from "./updating.js";
  *     | "blocker" | "review" | "retry",
  *   answer: "yes" | "no" | "changes" | "lapsed" | null}} Ask
  * @typedef {{kind: string, text: string, undo: string | null}} Deed
- * @typedef {{id: number, thread: string, role: string, kind: string, content: string, html: string | null, ts: string,
+ * @typedef {{id: number, thread: string, role: string, agent: string | null, kind: string, content: string, html: string | null, ts: string,
  *   client_id: string | null, receipt: Receipt | null, files: Attachment[], untrusted: boolean,
  *   outside: string, mail: {sender: string, subject: string} | null, ask: Ask | null, deeds: Deed[]}} Message
  * @typedef {{messages: Message[], more: boolean}} Page

@@ -21,6 +21,7 @@ export function messageNode(message) {
     bubble.append(remindAgain(message));
   }
   if (message.deeds.length) meta.before(deedList(message.deeds));
+  if (message.agent) node.prepend(element("p", "heading", element("strong", "", message.agent)));
   if (message.mail) {
     const subject = element("strong", "", message.mail.subject || "(No subject)");
     node.prepend(element("p", "heading", subject, `Mail from ${message.mail.sender}`));

@@ -3,6 +3,7 @@ import { explain, Refusal } from "../api.js";
 import { byId } from "../dom.js";
 import { wantedThread } from "../paging.js";
 import * as activity from "./activity.js";
+import * as fleet from "./fleet.js";
 import * as memory from "./memory.js";
 import * as missions from "./missions.js";
 import * as needs from "./needs.js";
@@ -10,10 +11,11 @@ import * as schedules from "./schedules.js";
 import * as search from "./search.js";
 import * as settings from "./settings.js";
 import * as health from "./status.js";
+import * as team from "./team.js";
 
 /** @type {Map<string, {read: (status: import("../api.js").Status) => Promise<any>, show: (data: any) => void}>} */
 const VIEWS = new Map(
-  Object.entries({ needs, missions, schedules, health, memory, activity, search, settings }),
+  Object.entries({ needs, missions, schedules, team, fleet, health, memory, activity, search, settings }),
 );
 /** @type {Map<string, string>} */
 const shown = new Map();

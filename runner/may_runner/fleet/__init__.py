@@ -1,0 +1,1 @@
+"""All the opted-in repos at a glance, and the files that they share."""

@@ -1,0 +1,117 @@
+"""Reading the YAML at the top of an agent's or workflow's file, and naming the line that is wrong."""
+
+import difflib
+import re
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, TypeVar
+
+import yaml
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+
+from may_runner import templates
+from may_runner.errors import MayError
+from may_runner.memory import texts
+
+SHIPPED = templates.FOLDER / "team"
+_MAX_CHARACTERS = 50_000
+_MAX_VALUES = 2000
+_FRONT = re.compile(r"\A(\s*)---[ \t]*\n(.*?)(?:^---[ \t]*$|(\Z))", re.DOTALL | re.MULTILINE)
+_Place = tuple[str | int, ...]
+_Fields = TypeVar("_Fields", bound="Fields")
+
+
+def _listed(typed: object) -> object:
+    parts = typed.split(",") if isinstance(typed, str) else typed
+    return [str(each).strip() for each in parts if str(each).strip()] if isinstance(parts, list) else parts
+
+
+Listed = BeforeValidator(_listed)
+Lower = BeforeValidator(lambda typed: typed.strip().lower() if isinstance(typed, str) else typed)
+Words = Annotated[list[str], Listed]
+
+
+class Faulty(MayError):
+    def __init__(self, path: Path, line: int, text: str) -> None:
+        super().__init__(f"{path}, line {line}: {text}")
+
+
+class Misplaced(ValueError):
+    """Raised by a check of several fields, to blame one."""
+
+    def __init__(self, place: _Place, text: str) -> None:
+        super().__init__(text)
+        self.place = place
+
+
+class Fields(BaseModel):
+    """Other programs read these files too, so an unknown key is refused only if it looks like a slip."""
+
+    model_config = ConfigDict(frozen=True, str_strip_whitespace=True)
+    takes_other_keys: ClassVar = True
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_no_slips(cls, typed: Any) -> Any:
+        if not isinstance(typed, dict):
+            raise ValueError("Write lines like name: value")
+        names = [field.alias or name for name, field in cls.model_fields.items()]
+        for key in sorted(typed.keys() - names):
+            if meant := difflib.get_close_matches(key, [name for name in names if name not in typed], 1, 0.8):
+                raise Misplaced((key,), f'That is not a field. Did you mean "{meant[0]}"?')
+            if not cls.takes_other_keys:
+                raise Misplaced((key,), f"That is not a field. Use {', '.join(names)}")
+        return typed
+
+
+def files_in(folder: Path) -> dict[str, Path]:
+    """By their names in lower case."""
+    return {path.name.lower(): path for path in sorted(folder.glob("[!._]*"))}
+
+
+def read(path: Path) -> str:
+    if len(text := texts.read(path)) > _MAX_CHARACTERS:
+        raise Faulty(path, 1, "It is over 50 KB. Move long material to a file that it points to.")
+    return text
+
+
+def parse(text: str, path: Path, shape: type[_Fields], context: object = None) -> tuple[_Fields, str]:
+    """Its fields and its body."""
+    found, lines = _FRONT.match(text), dict[_Place, int]()
+    if found and found[3] is not None:
+        raise Faulty(path, 1, "The front matter never ends. Close it with a line of three hyphens.")
+    source = "\n" * (found[1].count("\n") + 1) + found[2] if found else ""
+    try:
+        node = yaml.compose(source, yaml.BaseLoader)  # Every value stays text, so "no" is not false.
+        values = _plain(node, (), lines, path) if node else {}
+        return shape.model_validate(values, context=context), text[found.end() if found else 0 :].strip()
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "context_mark", None) or getattr(error, "problem_mark", None)
+        remedy = (
+            'Indent with spaces, close each bracket, and put "quotes" around a value with : * @ or # in it.'
+        )
+        raise Faulty(path, mark.line + 1 if mark else 1, f"That is not YAML. {remedy}") from None
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = (*fault["loc"], *getattr(fault.get("ctx", {}).get("error"), "place", ()))
+        line = next((lines[place[:end]] for end in range(len(place), 0, -1) if place[:end] in lines), 1)
+        name = next((f"{part}: " for part in reversed(place) if isinstance(part, str)), "")
+        words = fault["msg"].removeprefix("Value error, ")
+        raise Faulty(path, line, name + words + "." * (words[-1] not in ".?")) from None
+
+
+def _plain(node: yaml.Node, place: _Place, lines: dict[_Place, int], path: Path) -> object:
+    lines.setdefault(place, node.start_mark.line + 1)
+    if len(lines) > _MAX_VALUES:
+        raise Faulty(path, 1, f"The front matter has over {_MAX_VALUES} values. Shorten it.")
+    if isinstance(node, yaml.SequenceNode):
+        return [_plain(each, (*place, index), lines, path) for index, each in enumerate(node.value)]
+    if not isinstance(node, yaml.MappingNode):
+        return node.value
+    fields = {}
+    for key, value in node.value:
+        name = re.sub(r"[ -]", "_", str(key.value).lower()) if isinstance(key, yaml.ScalarNode) else "?"
+        if (*place, name) in lines:
+            raise Faulty(path, key.start_mark.line + 1, f"{name} comes twice. Keep one.")
+        lines[*place, name] = key.start_mark.line + 1
+        fields[name] = _plain(value, (*place, name), lines, path)
+    return {name: value for name, value in fields.items() if value != ""}

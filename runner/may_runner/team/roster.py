@@ -1,0 +1,60 @@
+"""All agents and workflows. A faulty file disables only itself."""
+
+import contextlib
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from may_runner.errors import MayError
+from may_runner.home import Home
+from may_runner.team import agents, front_matter, workflows
+from may_runner.team.agents import Agent
+from may_runner.team.workflows import Workflow
+from may_schema.team import NAME_PATTERN
+
+_MOST = 100
+_loaded: dict[Path, tuple[object, "Roster"]] = {}
+
+
+@dataclass
+class Roster:
+    agents: dict[str, Agent] = field(default_factory=dict)
+    workflows: dict[str, Workflow] = field(default_factory=dict)
+    faults: dict[str, str] = field(default_factory=dict)
+    """By name."""
+
+
+def load(home: Home) -> Roster:
+    """The same object, as long as no file has changed."""
+    stamp: list[object] = [list(home.settings.mcp)]
+    for root in (home.brain / "agents", home.brain / "workflows", home.system / "agents"):
+        for path in root.rglob("*.*"):
+            with contextlib.suppress(OSError):
+                stamp += [(path, path.stat().st_mtime_ns)] * (path.name != "heartbeat.json")
+    if _loaded.get(home.root, (None,))[0] != stamp:
+        _loaded[home.root] = stamp, _read(home)
+    return _loaded[home.root][1]
+
+
+def _read(home: Home) -> Roster:
+    roster = Roster()
+    for name, places in agents.folders(home).items():
+        try:
+            _check(name, places[0], len(roster.agents))
+            roster.agents[name] = agents.load(home, name, places)
+        except MayError as error:
+            roster.faults[name] = str(error)
+    for name, path in workflows.files(home).items():
+        try:
+            _check(name, path, len(roster.workflows))
+            roster.workflows[name] = workflows.parse(name, path, front_matter.read(path), list(roster.agents))
+        except MayError as error:
+            roster.faults[name] = str(error)
+    return roster
+
+
+def _check(name: str, path: Path, count: int) -> None:
+    if not re.fullmatch(NAME_PATTERN, name):
+        raise MayError(f"{path}: Rename it, with up to 40 of the letters a to z, digits and hyphens.")
+    if count >= _MOST:
+        raise MayError(f"{path}: There are {_MOST} already. Remove one.")

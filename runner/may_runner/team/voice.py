@@ -1,0 +1,47 @@
+"""The voice gate: banned words by code, tone by a cheap model, and at most one rewrite."""
+
+import contextlib
+import re
+
+from may_runner import templates
+from may_runner.claude.guard import Access
+from may_runner.claude.run import Charge, Run, RunFailed, Unavailable
+from may_runner.team.agents import Agent
+from may_runner.work.workspace import Services
+from may_schema.jobs import Job
+
+
+def banned_in(agent: Agent, text: str) -> list[str]:
+    words = agent.voice.banned_words if agent.voice.voice_gate else []
+    return [word for word in words if re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text, re.IGNORECASE)]
+
+
+async def gate(services: Services, job: Job, agent: Agent, charge: Charge, text: str) -> str:
+    """Only the words are made again, since the run's tools have had their effects."""
+
+    async def ask(template: str, **values: object) -> str:
+        run = Run(
+            purpose="judge",
+            job=job,
+            profile=services.home.settings.judge,
+            system_prompt=templates.render(f"prompts/{template}.md", agent=agent, **values),
+            prompt=templates.render("prompts/outside_text.md", text=text),
+            access=Access(services.empty_folder(), []),
+            charge=charge,
+        )
+        return await services.claude.run(run)
+
+    if not agent.voice.voice_gate:
+        return text
+    with contextlib.suppress(RunFailed, Unavailable):
+        fault = f"It uses: {', '.join(banned)}." if (banned := banned_in(agent, text)) else ""
+        if not fault and agent.voice.tone and not re.match(r"\W*OK\b", verdict := await ask("voice_check")):
+            fault = verdict
+        if fault and _figures(again := await ask("voice_rewrite", fault=fault)) == _figures(text):
+            return again
+    return text
+
+
+def _figures(text: str) -> set[str]:
+    """A rewrite that changes a number or an address is worse than the wrong tone."""
+    return set(re.findall(r"https?://[^\s)>]*\w|\d+", text))
