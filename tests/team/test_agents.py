@@ -58,7 +58,7 @@ def test_each_message_reaches_its_agent_who_has_its_own_voice_and_tools(may, mod
 def test_a_decision_is_broadcast_once_whether_recorded_or_committed(may, host, model, owner):
     may.configure(owner={"email": OWNER}, mail={"address": "may@may.example"})
     commit(may.brain, {"decisions/old.md": "---\nbroadcast: [email]\n---\nAdopted."})
-    model.triage = steps(
+    model.triage = in_turn(
         use("record_decision", decision="No Sundays", broadcast="email-sample"), say("Noted.")
     )
     may.start()
