@@ -207,6 +207,7 @@ class Sentinel(Table):
 
 class Budget(Table):
     strangers_daily_usd: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 0.5
+    triggered_daily_usd: _Dollars = 5.0
     daily_usd: _Dollars = 20.0
     monthly_usd: _Dollars = 200.0
     window_usd: _Dollars | None = None

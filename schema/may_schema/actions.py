@@ -149,6 +149,7 @@ class Sync(BaseModel):
     kind: Literal["sync"] = "sync"
     repo: str
     branch: str
+    parent: Commit
     commit: Commit
     diff: str
 

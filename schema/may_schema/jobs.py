@@ -90,6 +90,9 @@ class Job(BaseModel):
     """By earlier tries."""
     mission: str | None = None
     order: Order | None = None
+    agent: str | None = None
+    """The name of the one who handed it off."""
+    is_paused: bool = False
     run: WorkflowRun | None = None
     signals: list[Signal] = []
     """Those of the name that its run waits for, the newest first."""
@@ -155,6 +158,7 @@ class Handoff(_Said):
     type: Literal["handoff"] = "handoff"
     classification: Classification
     instructions: Text
+    agent_name: Token | None = None
 
 
 class Failure(BaseModel):

@@ -67,6 +67,7 @@ class Page(BaseModel):
 class Hit(BaseModel):
     id: int
     role: Role
+    agent: str | None
     ts: AwareDatetime
     excerpt: str
 

@@ -32,6 +32,8 @@ class OpenJob(BaseModel):
     thread: str
     status: JobStatus
     waiting_for: WaitReason | None
+    workflow: str | None = None
+    awaits: str | None = None
 
 
 class Queue(BaseModel):

@@ -96,8 +96,14 @@ class WorkflowRun(BaseModel):
     commit: str = ""
     awaits: str | None = None
     deadline: AwareDatetime | None = None
-    after_event: int = 0
-    """Older signals do not count."""
+    first_event: int = 0
+    heard_up_to: dict[str, int] = {}
+    """For each signal that it has waited for, the last event that it looked at."""
+
+    @property
+    def after_event(self) -> int:
+        """Older signals do not end its wait."""
+        return self.heard_up_to.get(self.awaits or "", self.first_event)
 
 
 class Start(Form):

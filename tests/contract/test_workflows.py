@@ -95,7 +95,7 @@ def test_a_wait_ends_with_its_signal_even_if_that_came_first(host, owner, runner
     ok(runner.answer(triage))
 
     def wait(job):
-        waiting = {"awaits": "preview", "deadline": "2100-01-01T00:00Z", "after_event": job["newest_event"]}
+        waiting = {"awaits": "preview", "deadline": "2100-01-01T00:00Z", "first_event": job["newest_event"]}
         for _ in range(2):
             ok(runner.post(job, "stepped", text="Built.", agent="Bob", next=job["run"] | waiting))
 

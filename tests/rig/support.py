@@ -29,11 +29,12 @@ def installers_environment():
 
 
 def wait_for(probe, seconds=30, every=0.05):
-    """The first truthy value of `probe()`."""
-    deadline = time.monotonic() + seconds
+    """The first truthy value of `probe()`. It slows down, since probing starves what it waits for."""
+    began = time.monotonic()
     while not (value := probe()):
-        assert time.monotonic() < deadline, f"still false after {seconds} s"
-        time.sleep(every)
+        waited = time.monotonic() - began
+        assert waited < seconds, f"still false after {seconds} s"
+        time.sleep(max(every, min(waited / 4, 0.5)))
     return value
 
 

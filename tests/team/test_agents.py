@@ -4,7 +4,7 @@ import pytest
 
 from rig.mail import OWNER
 from rig.missions import commit, open_ask
-from rig.model import in_turn, say, steps, use
+from rig.model import in_turn, say, use
 from rig.support import PROJECT, wait_for
 from rig.team import speaker, write
 

@@ -3,7 +3,7 @@ import pytest
 from rig import hooks, mail
 from rig.callers import ok
 from rig.missions import SOLVE, Site, card, equip, git, open_ask
-from rig.model import hang, say, steps, use
+from rig.model import hand_off, hang, say, steps, use
 from rig.samples import mail_action
 from rig.support import wait_for
 from rig.team import OVERNIGHT, report, speaker, write
@@ -41,7 +41,7 @@ def test_the_overnight_builder_through_a_failed_verdict_a_fix_and_a_restart(may,
 
     model.execution = work
     may.start()
-    assert "started" in owner.ask("@router run overnight-builder")["content"]
+    assert "starting" in owner.ask("@router run overnight-builder")["content"]
     report(owner, "now waits for")
     hooks.check_run(host, "CF Preview", "0" * 40)
     preview(1)
@@ -138,3 +138,55 @@ def test_a_meeting_by_mail_and_the_weekly_review(may, host, model, owner, runner
     skill = (may.brain / "agents/vulcan/SKILL.md").read_text()
     assert skill.startswith("---\nname: vulcan") and skill.endswith("Run the linter.\n")
     assert "ann@customer.example" in (may.home / "may.toml").read_text()
+
+
+def test_signals_count_in_any_order_and_every_stop_is_final(may, host, model, owner):
+    equip(may)
+    site = Site(may, policy="ship")
+    write(may.home, "secrets/webhook-secret", hooks.WEBHOOK_SECRET)
+    waits = "{wait_for: tests}, {wait_for: preview}, {wait_for: go, from_owner: true}"
+    write(
+        may.brain,
+        "workflows/w.md",
+        f"---\nchecks: [sh check.sh]\nsteps: [{waits}, {{agent: vulcan}}, {{action: merge}}]\n---",
+    )
+    model.execution = steps(SOLVE, hang())
+    may.start()
+    owner.ask("@w")
+    report(owner, "“tests”")
+    for name in ("go", "preview", "tests"):
+        ok(hooks.webhook(host, name, {}))
+    report(owner, "“go”")
+    assert "w waits for “go”" in owner.ask("/status")["content"] and not model.calls
+    owner.ask("OK, go")
+    wait_for(lambda: model.calls and model.calls[-1].turn)
+    may.ok("mission", "stop", "1")
+    report(owner, "MISSION-001 was stopped")
+
+    owner.ask("@w")
+    report(owner, "“tests”", 2)
+    assert "1 workflow" in owner.ask("/stop")["content"]
+    card(owner, "MISSION-002", status="cancelled")
+    assert site.shipped() == "0"
+
+
+def test_what_webhooks_start_has_an_allowance_and_a_handoff_keeps_its_agent(may, host, model, owner):
+    may.configure(budget={"triggered_daily_usd": 0.001}, workflows={"slots": 1})
+    write(may.home, "secrets/webhook-secret", hooks.WEBHOOK_SECRET)
+    write(may.brain, "workflows/w.md", "---\nevents: order\ntools: none\nsteps: [{agent: may}]\n---")
+    model.triage = steps(hand_off(), say("On it."))
+    sent = [owner.send(each) for each in ("@meeting", "@marketing Write a post")]
+    owner.post("preferences", paused=True)
+    may.start()
+    assert owner.answer_to(sent[1])["agent"] == "Marketing" and "paused" in owner.texts("ack")[0]
+    assert "remember" not in model.calls_for("execution")[0].tools
+
+    owner.ask("/stop")
+    owner.post("preferences", paused=False)
+    wait_for(lambda: owner.get("team")["workflows"])
+    for _ in range(3):
+        ok(hooks.webhook(host, "order", {}))
+    wait_for(lambda: len(owner.events("workflow.skipped")) == 2)
+    (call,) = model.calls_for("other")
+    assert not {"Bash", "propose_action", "remember"} & call.tools
+    assert "triggered_daily_usd" in wait_for(lambda: owner.texts("alert"))[0]

@@ -1,9 +1,12 @@
 import random
+import re
 import shutil
 
 import pytest
 
-from may_runner.team import roster, when
+from may_runner.claude.run import local_job
+from may_runner.team import addressing, roster, when
+from may_schema.messages import Message
 from rig.team import OVERNIGHT, write
 
 VALUES = {
@@ -143,10 +146,55 @@ BOMB = "a: &a [x, x, x, x]\n" + "".join(
             "steps: [{agent: may}]\nschedule: '*/5 * * * *'",
             "line 3: schedule: It would fire more often",
         ),
+        (
+            "workflows/x.md",
+            "steps:\n  - {agent: may, do: Say hi, then list}",
+            'line 3: then_list: .* "quotes"',
+        ),
+        ("workflows/x.md", "steps:\n  - agent: may\n    do: Chase #12", "line 4: All after the #"),
+        (
+            "workflows/x.md",
+            "steps:\n  - {agent: editor, when: editer_verdict}",
+            'line 3: when: .* mean "editor"',
+        ),
+        ("agents/x.md", "name: x", "An agent is a folder"),
         ("workflows/x.md", "description: None", "line 1: steps"),
     ],
 )
 def test_a_faulty_file_names_its_line_and_disables_only_itself(home, file, front, said):
     write(home.brain, file, f"---\n{front}\n---\nSample.")
     team = roster.load(home)
-    assert said in team.faults["x"] and (len(team.agents), len(team.workflows), len(team.faults)) == (7, 5, 1)
+    assert re.search(said, team.faults["x"]) and (
+        len(team.agents),
+        len(team.workflows),
+        len(team.faults),
+    ) == (7, 5, 1)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        *((each, "vulcan") for each in ("@Vulcan? you there", "Hey @vulcan, fix it", "@vulcan run standup")),
+        *(
+            (each, "weekly-digest")
+            for each in ("@weekly digest", "@May run the weekly digest!", "@weekly-digest.")
+        ),
+        *((each, "go-ahead") for each in ("OK, go ahead please", "@may Go ahead.")),
+        *(
+            (each, None)
+            for each in ("Run standup notes past Ann", "Don't go ahead", "@ann owes us", "a@vulcan.example")
+        ),
+        ("@vulcn fix it", "Did you mean @vulcan?"),
+    ],
+)
+def test_mentions_as_people_type_them(home, typed, meant):
+    message = Message.model_construct(id=1, content=typed, mail=None, channel="pwa")
+    job = local_job("UTC").model_copy(update={"messages": [message], "awaited": ["go-ahead"]})
+    found = addressing.sort_out(roster.load(home), job)
+    results = [
+        found.agent and found.agent.name,
+        *(run.name for run in found.starts),
+        *found.signals,
+        *found.texts,
+    ]
+    assert (meant in str(results)) if meant else (results == [None] and found.messages == [message])

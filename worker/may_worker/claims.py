@@ -120,6 +120,7 @@ async def _job(edge: Edge, row: Row) -> Job:
     loaded = await messages.load(edge, [each["id"] for each in own + recent])
     for message in loaded:
         message.ask = None  # What the owner has not agreed to is no part of any job.
+    current = await settings.read(edge)
     return Job(
         **row,
         messages=[message for message in loaded if message.id in own_ids],
@@ -127,7 +128,8 @@ async def _job(edge: Edge, row: Row) -> Job:
         handoffs=[OpenHandoff(**each, message_ids=json.loads(each["messages"])) for each in handoffs],
         elsewhere=[Elsewhere(**each, ts=to_datetime(each["sent_at"])) for each in elsewhere],
         mail=await reading.stored_mail(edge, row["mail_id"]) if row["mail_id"] else None,
-        timezone=(await settings.read(edge)).local.zone(edge.now),
+        timezone=current.local.zone(edge.now),
+        is_paused=current.preferences.paused,
         changes_made=[each["detail"] for each in changes],
         order=Order.model_validate_json(row["instructions"]) if row["kind"] == "order" else None,
         run=run,

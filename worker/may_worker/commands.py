@@ -21,6 +21,9 @@ Just tell me: "remind me Friday at 9 to call the bank", or "I'm away until Monda
 For something to be built, I draft a mission with checks and a budget, and you tap Go. \
 Mail to others and other effects outside wait for your approval.
 
+Begin with a name, like @vulcan or @standup, to reach one of my team or start a workflow. \
+Team in the app lists them.
+
 These always work, even when my computer is off:
 
 - **/status** shows whether I'm running and what is waiting
@@ -62,13 +65,14 @@ async def _stop(call: Call) -> list[Statement]:
     counts = {
         "open message": len((await status.read(call.edge)).receipts),
         "mission": busy["missions"],
+        "workflow": busy["workflows"],
         "action": busy["actions"],
     }
     dropped = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
     text = f"Stopped. I've dropped {dropped}." if dropped else "Nothing was running."
     return [
         *states.stop_all(),
-        *(orders.queue(call.edge, Order(verb="stop")) if busy["missions"] else []),
+        *(orders.queue(call.edge, Order(verb="stop")) if busy["missions"] or busy["workflows"] else []),
         _queries("cancel_jobs"),
         _queries("drop_failed_deliveries"),
         events.record(call.edge, "owner", "stop", text),

@@ -10,6 +10,7 @@ WHERE status IN ('queued', 'running', 'parked') AND kind != 'mission'
 
 -- name: busy
 SELECT (SELECT count(*) FROM missions WHERE json_extract(card, '$.is_queued')) AS missions,
+  (SELECT count(*) FROM jobs WHERE status IN ('queued', 'running', 'parked') AND kind = 'workflow') AS workflows,
   (SELECT count(*) FROM actions WHERE status IN ('approved', 'queued') OR (status = 'waiting' AND veto_until)) AS actions;
 
 -- name: drop_failed_deliveries

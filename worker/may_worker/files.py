@@ -22,7 +22,6 @@ _TYPES = {
     ".pptx": f"{_OFFICE}.presentationml.presentation",
     ".csv": "text/csv",
     ".txt": "text/plain",
-    ".svg": "image/svg+xml",
     ".png": "image/png",
     ".jpg": "image/jpeg",
     ".jpeg": "image/jpeg",

@@ -23,7 +23,7 @@ from may_schema.jobs import (
     WaitReason,
 )
 from may_schema.messages import Kind
-from may_schema.team import Signal
+from may_schema.team import Signal, WorkflowRun
 from may_worker import alarm, deliveries, inbox, messages
 from may_worker.actions import attempts, consent
 from may_worker.asks import book as asks
@@ -189,6 +189,7 @@ class _Settlement:
                 "queue_execution",
                 classification=handoff.classification,
                 instructions=handoff.instructions,
+                agent=handoff.agent_name,
                 untrusted=untrusted,
             ),
             self._query("pass_messages_on"),
@@ -212,7 +213,7 @@ class _Settlement:
         notice = self._say(
             "notice",
             text,
-            about=parked,
+            about=None if self.job["workflow"] else parked,
             files=failure.files,
             untrusted=failure.untrusted,
             deeds=failure.deeds,
@@ -245,12 +246,17 @@ class _Settlement:
 
     def _deliver(self, text: str) -> list[Statement]:
         key = self._key("notice")
-        if self.job["kind"] in ("mission", "order", "workflow"):
-            return [deliveries.push(key, "May", text[:1000], message_key=key)]
+        if self.job["kind"] in ("mission", "order", "workflow") and not self._message_ids:
+            return [
+                deliveries.push(key, "May", text[:1000], message_key=key),
+                deliveries.to_slack("ops", key),
+            ]
         return deliveries.answer(self.edge, key, text)
 
     @property
     def _message_ids(self) -> list[int]:
+        if self.job["workflow"]:
+            return WorkflowRun.model_validate_json(self.job["instructions"]).about
         return [row["id"] for row in self.message_rows]
 
     def _say(

@@ -34,8 +34,8 @@ UPDATE messages SET open = 0, late_at = NULL, answered_by = (SELECT id FROM mess
 WHERE open = 1 AND job_id = :id;
 
 -- name: queue_execution
-INSERT INTO jobs (kind, thread, classification, instructions, untrusted, created_at)
-VALUES ('execution', :thread, :classification, :instructions, :untrusted, :now);
+INSERT INTO jobs (kind, thread, classification, instructions, agent, untrusted, created_at)
+VALUES ('execution', :thread, :classification, :instructions, :agent, :untrusted, :now);
 
 -- name: pass_messages_on
 UPDATE messages SET job_id = (SELECT max(id) FROM jobs), joined_after_tries = 0, late_at = NULL

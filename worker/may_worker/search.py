@@ -1,6 +1,7 @@
 """Searching the conversation. Each call reads a bounded stretch, since D1's reads are rationed."""
 
 import json
+import re
 from typing import Annotated
 
 from fastapi import Query
@@ -14,6 +15,7 @@ from may_worker.sql import Queries
 _MESSAGES_PER_CALL = 5000
 _HITS_PER_CALL = 30
 _WORDS = 6
+_MARKS = re.compile(r"\*\*|`|\|[\s|:-]*")
 
 router = api_router()
 _queries = Queries(__file__)
@@ -41,5 +43,7 @@ async def search(
     reached = (
         rows[-1]["id"] if len(rows) == _HITS_PER_CALL else min(before, bounds["next"]) - _MESSAGES_PER_CALL
     )
+    for row in rows:
+        row["excerpt"] = _MARKS.sub(" ", row["excerpt"]) if row["role"] == "may" else row["excerpt"]
     hits = [Hit(**row, ts=to_datetime(row["sent_at"])) for row in rows]
     return Hits(hits=hits, before=reached if reached > bounds["first"] else None)

@@ -1,7 +1,7 @@
 -- name: search
-SELECT id, role, sent_at, substr(words, max(1, instr(lower(words), lower(:first)) - 40), 200) AS excerpt
+SELECT id, role, agent, sent_at, substr(words, max(1, instr(lower(words), lower(:first)) - 40), 200) AS excerpt
 FROM (
-  SELECT m.id, role, sent_at,
+  SELECT m.id, role, agent, sent_at,
     trim(coalesce(subject || ' · ', '') || content || ' ' || outside || iif(files = '[]' OR subject IS NOT NULL, '', (
       SELECT group_concat(json_extract(value, '$.name'), ' ') FROM json_each(files)
     ))) AS words

@@ -4,7 +4,7 @@ from collections import Counter
 
 from may_schema import PROTOCOL, VERSION, limits
 from may_schema.status import WAITING_FOR, MailProof, MailStatus, OpenJob, Presence, PushStatus, Queue, Status
-from may_schema.wording import ago, counted
+from may_schema.wording import ago, counted, escaped
 from may_worker import messages
 from may_worker.edge import to_datetime, to_ms, with_times
 from may_worker.gate import TheEdge, api_router
@@ -87,6 +87,12 @@ def describe_runner(status: Status, now: int) -> str:
     return f"My runner is online, {seen}" + (f", and is {status.trouble}." if status.trouble else ".")
 
 
+def _state(job: OpenJob) -> str:
+    if job.status == "parked":
+        return "failed: send /retry or /stop"
+    return f"waits for “{job.awaits.replace('-', ' ')}”" if job.awaits else "is under way"
+
+
 def describe(status: Status, now: int) -> str:
     queue = status.queue
     counts = (
@@ -98,5 +104,8 @@ def describe(status: Status, now: int) -> str:
         (status.needs_you, "item", "waiting for you in the app"),
     )
     lines = [f"- {counted(count, noun)} {state}" for count, noun, state in counts if count]
+    lines += [f"- The workflow {escaped(job.workflow)} {_state(job)}" for job in status.jobs if job.workflow][
+        :20
+    ]
     lines += ["- Autonomous work is paused"] * status.paused
     return f"{describe_runner(status, now)}\n\n" + ("\n".join(lines) or "Nothing is waiting.")

@@ -3,7 +3,8 @@ SELECT * FROM runner;
 
 -- name: open_jobs
 -- A job whose lease ran out is as good as queued.
-SELECT id, kind, thread, iif(status = 'running' AND lease_until <= :now, 'queued', status) AS status, waiting_for
+SELECT id, kind, thread, iif(status = 'running' AND lease_until <= :now, 'queued', status) AS status, waiting_for,
+  workflow, awaits
 FROM jobs WHERE jobs.status IN ('queued', 'running', 'parked') ORDER BY id;
 
 -- name: open_messages

@@ -38,6 +38,8 @@ def show(name: str, as_json: bool) -> None:
 def remove(name: str, calendar: str) -> None:
     if name in _KEY_FILES:
         return _remove_keys(Home(home_root()), name)
+    if name not in business.KINDS:
+        raise MayError(f"There is no such service. Choose from {', '.join([*business.NAMES, *_KEY_FILES])}.")
     connector = _named(Home(home_root()), name)
     if calendar:
         known = connector.addresses if isinstance(connector, Calendar) else {}
@@ -54,12 +56,16 @@ def remove(name: str, calendar: str) -> None:
 
 
 def _remove_keys(home: Home, name: str) -> None:
+    if not any(map(home.secret, _KEY_FILES[name])):
+        raise MayError(f"There is no key for {name} to remove.")
     for file in _KEY_FILES[name]:
         (home.secrets / file).unlink(missing_ok=True)
     if name == "slack":
         home.save_settings(slack={"owner_id": "", "bot_id": "", "channels": {}})
     with_edge(lambda edge: edge.push_settings())
     print(f"May's keys for {name} are removed. Revoke them there too.")
+    if name == "github" and home.secret("webhook-secret"):
+        print(f"Its webhooks work until `{command('remove webhook')}`.")
 
 
 def _named(home: Home, name: str) -> Connector[Any]:

@@ -130,7 +130,7 @@ def _call(http: httpx.Client, method: str, **fields: str) -> dict[str, Any]:
         ) from None
     if not answer.get("ok"):
         remedy = _REMEDIES.get(
-            error := str(answer.get("error")), "Copy the token again from OAuth & Permissions."
+            error := str(answer.get("error", "no")), "Copy the token again from OAuth & Permissions."
         )
         raise MayError(f"Slack said {error}, so nothing was saved. {remedy}")
     return answer

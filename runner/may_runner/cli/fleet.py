@@ -1,6 +1,7 @@
 """`fleet` and `fleet sync`."""
 
 import asyncio
+import re
 import secrets
 import sys
 
@@ -10,9 +11,11 @@ from may_runner.cli.output import print_json
 from may_runner.errors import MayError
 from may_runner.fleet import cards, sharing
 from may_runner.home import Home, command, home_root
+from may_runner.inbox.client import EdgeClient
 from may_runner.logs import printable
 from may_schema import limits
-from may_schema.actions import Proposal, Proposed
+from may_schema.actions import Effect, Proposal, Proposed, Sync
+from may_schema.asks import Asks
 
 _NO_REPOS = 'No repo is opted in. Add to may.toml: [repos.site], and below it path = "its folder".'
 
@@ -42,15 +45,25 @@ def sync() -> None:
             print(printable(f"{name}: {error}"), file=sys.stderr)
             has_failed = True
             continue
-        print(printable(f"{name}: {'differs' if effect else 'up to date'}"))
+        changed = re.findall(r"(?m)^\+\+\+ b/(.*)", effect.diff) if effect else []
+        print(printable(f"{name}: {', '.join(changed) or 'up to date'}"))
         proposals += [Proposal(effect=effect, tier="approve")] if effect else []
-    for start in range(0, len(proposals), limits.ACTIONS_PER_CARD):
-        card = Proposed(
-            key=secrets.token_hex(8),
-            actions=proposals[start : start + limits.ACTIONS_PER_CARD],
-            untrusted=False,
-        )
-        with_edge(lambda edge, card=card: edge.tell("/api/runner/actions", card))  # type: ignore[misc]
+    if proposals:
+        with_edge(lambda edge: _propose(edge, proposals))
         print("The changes wait for your approval in the app.")
     if has_failed:
         sys.exit(1)
+
+
+async def _propose(edge: EdgeClient, proposals: list[Proposal]) -> None:
+    def gist(effect: Effect) -> object:
+        return isinstance(effect, Sync) and (effect.repo, effect.parent, effect.diff)
+
+    asks = (await edge.get("/api/asks", Asks)).asks
+    waiting = [gist(action.effect) for ask in asks for action in ask.actions]
+    new = [each for each in proposals if gist(each.effect) not in waiting]
+    for start in range(0, len(new), limits.ACTIONS_PER_CARD):
+        card = Proposed(
+            key=secrets.token_hex(8), actions=new[start : start + limits.ACTIONS_PER_CARD], untrusted=False
+        )
+        await edge.tell("/api/runner/actions", card)

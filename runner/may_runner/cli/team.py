@@ -35,7 +35,7 @@ def show_agents(as_json: bool) -> None:
         )
     elif team.agents:
         print_facts({f"@{name}": each.job for name, each in team.agents.items()})
-    _exit_if_faulty(team, agents.folders(home).keys() - team.agents.keys())
+    _exit_if_faulty(team, team.faults.keys() - workflows.files(home).keys())
 
 
 def show_workflows(as_json: bool) -> None:
@@ -62,6 +62,10 @@ def new_agent(typed: str, job: str) -> None:
     folder, job = home.brain / "agents" / name, texts.one_line(job, 200)
     if own := [each for each in agents.folders(home).get(name, []) if not each.is_relative_to(SHIPPED)]:
         raise MayError(f"{name} is in {own[0]} already. Edit it there.")
+    if name in workflows.files(home):
+        raise MayError(f"{name} is a workflow's name. Choose another.")
+    if job and (SHIPPED / "agents" / name).exists():
+        raise MayError(f"{name} ships with May. Leave out --job to copy it, or choose another name.")
     files = {path.name: texts.read(path) for path in (SHIPPED / "agents" / name).glob("*.md")} or {
         "SKILL.md": templates.render(
             "team/new_agent.md", name=name, job=job, quoted=json.dumps(job, ensure_ascii=False)
@@ -89,6 +93,8 @@ def new_workflow(typed: str) -> None:
     existing: Path | None = workflows.files(home).get(name)
     if existing and not existing.is_relative_to(SHIPPED):
         raise MayError(f"{name} is in {existing} already. Edit it there.")
+    if name in agents.folders(home):
+        raise MayError(f"{name} is an agent's name. Choose another.")
     path = home.brain / "workflows" / f"{name}.md"
     text = texts.read(existing or SHIPPED / "new_workflow.md")
     store.change(

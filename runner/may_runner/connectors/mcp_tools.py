@@ -2,7 +2,8 @@
 
 import fnmatch
 import json
-from typing import Any
+from collections.abc import Awaitable
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
@@ -10,11 +11,14 @@ from may_runner import templates
 from may_runner.actions.keeping import Keeper
 from may_runner.claude.run import Tool, ToolError
 from may_runner.connectors import mcp_servers
+from may_runner.errors import MayError, OutcomeUnknown
 from may_runner.settings import McpServer
 from may_runner.settings_file import explain
 from may_runner.work.workspace import Services, Workspace
 from may_schema.actions import Call
 from may_schema.jobs import Job
+
+_Result = TypeVar("_Result")
 
 
 class ServerTools:
@@ -33,7 +37,7 @@ class ServerTools:
         return [server_tools, self.call_server] if self._names else []
 
     async def _describe(self, name: str, wanted: str) -> str:
-        server, tools = self._server(name), await mcp_servers.list_tools(self._home, name)
+        server, tools = self._server(name), await self._read(mcp_servers.list_tools(self._home, name))
         if chosen := [each for each in tools if each["name"] == wanted]:
             return self._fenced(json.dumps(chosen[0]))
         return self._fenced(
@@ -47,7 +51,7 @@ class ServerTools:
     async def call_server(self, server: str, tool: str, arguments: dict[str, Any]) -> str:
         """Call one of a server's tools. A read answers now; anything else is proposed to the owner."""
         if _is_a_read(settings := self._server(server), tool):
-            worked, said = await mcp_servers.call(self._home, server, tool, arguments)
+            worked, said = await self._read(mcp_servers.call(self._home, server, tool, arguments))
             return ("" if worked else "It failed, so this is no answer.\n") + self._fenced(said)
         try:
             exact = json.dumps(arguments, indent=1, ensure_ascii=False)
@@ -55,6 +59,12 @@ class ServerTools:
         except ValidationError as error:
             raise ToolError(explain(error)) from None
         return await self._keeper.keep([call])
+
+    async def _read(self, reading: Awaitable[_Result]) -> _Result:
+        try:
+            return await reading
+        except (MayError, OutcomeUnknown) as error:  # It may quote the server.
+            raise ToolError(f"It failed, so this is no answer.\n{self._fenced(str(error))}") from None
 
     def _server(self, name: str) -> McpServer:
         if name not in self._names:

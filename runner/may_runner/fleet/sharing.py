@@ -46,14 +46,14 @@ def prepare(home: Home, name: str, files: dict[Path, str]) -> Sync | None:
             )
         git("commit", "--quiet", "-m", "Update the shared agent files")
         repo.take(folder, commit := git("rev-parse", "HEAD").strip(), f"sync-{commit[:12]}")
-    return Sync(repo=name, branch=repo.branch, commit=commit, diff=diff)
+    return Sync(repo=name, branch=repo.branch, parent=tip, commit=commit, diff=diff)
 
 
 async def push(home: Home, approved: Sync) -> str:
     repo = repos.find(home, approved.repo)
     async with repo.alone(home):
         tip = await asyncio.to_thread(repo.tip, must_be_current=True)
-        if repo.branch != approved.branch or tip not in (approved.commit, repo.ref(f"{approved.commit}^")):
+        if repo.branch != approved.branch or tip not in (approved.commit, approved.parent):
             raise Outdated(
                 f"{repo.name} has moved on, so nothing was pushed. Run `{command('fleet sync')}` again."
             )

@@ -39,9 +39,7 @@ async def carry_on(services: Services, mission: Mission, leased: Job | None = No
         record.crashes += 1  # Taken back below, unless this process dies.
         record.wants_more = False
     try:
-        report = await _unless(
-            lambda: not mission.record.go, _work(services, mission, mission.as_job(leased))
-        )
+        report = await unless(lambda: not mission.record.go, _work(services, mission, mission.as_job(leased)))
     except Unavailable as trouble:
         mission.update(progress=f"It is {trouble}")
         raise
@@ -61,7 +59,7 @@ async def _end(mission: Mission, status: MissionStatus, reason: str) -> None:
     await asyncio.to_thread(results.conclude, mission, results.new_report(mission, status, reason))
 
 
-async def _unless(should_stop: Callable[[], bool], work: Coroutine[Any, Any, _Result]) -> _Result | None:
+async def unless(should_stop: Callable[[], bool], work: Coroutine[Any, Any, _Result]) -> _Result | None:
     task = asyncio.create_task(work)
     try:
         while not (await asyncio.wait([task], timeout=0.3))[0]:
@@ -168,7 +166,7 @@ class _Loop:
             hand_off=not (is_early or record.was_told_to_hand_off),
         )
         try:
-            summary = await _unless(lambda: self._worker.has_new_notes, running)
+            summary = await unless(lambda: self._worker.has_new_notes, running)
         except RunFailed as error:
             self._trouble = f" Its last run ended because {error}."
             return not (is_early and isinstance(error, CapReached))
@@ -192,7 +190,9 @@ class _Loop:
         if repo and found.commit != base:
             await asyncio.to_thread(repo.show_branch, copies.history.folder, found.commit, self._mission.id)
             if status in ("complete", "review"):
-                proposed = await asyncio.to_thread(pull_requests.proposals, self._mission, repo, found.commit)
+                proposed = await asyncio.to_thread(
+                    pull_requests.proposals, self._mission, repo, found.commit, self._job.fence
+                )
                 self._mission.workspace.keep_actions([*self._mission.workspace.actions, *proposed])
         return results.new_report(
             self._mission,

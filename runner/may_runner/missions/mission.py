@@ -20,6 +20,8 @@ from may_runner.work.workspace import Workspace
 from may_schema.jobs import Job
 from may_schema.specs import ID_PATTERN, MissionStatus, Spec
 
+WORKFLOW_ORIGIN = "workflow:"
+
 
 @dataclass(frozen=True)
 class Mission:
@@ -64,6 +66,12 @@ class Mission:
     @property
     def spec(self) -> Spec:
         return self.record.spec or self.written_spec()
+
+    @property
+    def is_a_workflows(self) -> bool:
+        """Still: a workflow's steps work on it, and it has been neither stopped nor handed to the queue."""
+        record = self.record
+        return record.origin.startswith(WORKFLOW_ORIGIN) and not (record.has_had_go or record.report)
 
     @contextlib.contextmanager
     def changing(self) -> Iterator[Record]:

@@ -23,7 +23,7 @@ async def carry_out(home: Home, order: Order, key: str) -> None:
     else:
         for each in every(home):
             with contextlib.suppress(MayError):
-                if each.record.go:
+                if each.record.go or each.is_a_workflows:
                     await stop(each)
         return
     if key not in mission.record.orders_seen:
@@ -93,6 +93,10 @@ async def _answer(mission: Mission, order: Order) -> None:
 
 async def stop(mission: Mission) -> None:
     """With its children. The work so far is kept."""
+    if mission.is_a_workflows:  # Its step notices this, and ends the run.
+        return await asyncio.to_thread(
+            results.conclude, mission, results.new_report(mission, "cancelled", "You stopped it.")
+        )
     if mission.is_busy and not mission.record.go:
         raise MayError(f"{mission.id} is being shipped, which can't stop half-way. Take it back afterwards.")
     _refuse_if_finished(mission)

@@ -24,12 +24,13 @@ def ask_for(mission: Mission, repo: OwnersRepo, title: str, body: str) -> None:
     )
 
 
-def proposals(mission: Mission, repo: OwnersRepo, commit: str) -> list[Proposal]:
+def proposals(mission: Mission, repo: OwnersRepo, commit: str, job_key: str) -> list[Proposal]:
     """One for each new commit, since pushing it is an effect of its own."""
     record = mission.record
-    if not record.pull_request or commit in (record.base, record.pull_request_commit):
+    last_commit, last_job = record.pull_request_proposed
+    if not record.pull_request or commit == record.base or (commit == last_commit and job_key != last_job):
         return []
-    mission.update(pull_request_commit=commit)
+    mission.update(pull_request_proposed=(commit, job_key))
     effect = PullRequest(
         repo=repo.name,
         github=github.slug(repo),
@@ -41,7 +42,7 @@ def proposals(mission: Mission, repo: OwnersRepo, commit: str) -> list[Proposal]
     )
     # CI runs a pushed branch's scripts with the repo's secrets.
     warnings = inspection.examine(mission, Copies(mission, repo.name), record.base, commit).needs_tap
-    is_doubtful = warnings or mission.workspace.untrusted
+    is_doubtful = warnings or record.needs_a_tap or mission.workspace.untrusted
     return [
         Proposal(
             effect=effect,

@@ -77,8 +77,10 @@ class Record(BaseModel):
     """By a workflow, so its checks come before any more work."""
     pull_request: tuple[str, str] | None = None
     """Its title and text, if it is to have one."""
-    pull_request_commit: str = ""
-    """The latest that was proposed."""
+    pull_request_proposed: tuple[str, str] = ("", "")
+    """The latest commit, and by which job."""
+    needs_a_tap: bool = False
+    """An outward-facing agent has worked on it."""
     asked: int = 0
     """How often its question has been put anew."""
     passed_before: list[bool] | None = None

@@ -51,6 +51,7 @@ async def ship_unasked(mission: Mission, report: Report) -> None:
             or findings.frozen
             or report.blockers
             or mission.workspace.untrusted
+            or mission.record.needs_a_tap
         ):
             return
         said = await ship(mission, proposal(mission, report))

@@ -104,6 +104,8 @@ class Worker:
         )
 
     def _equipped(self, tools: list[Tool]) -> list[Tool]:
+        if self._part.agent and self._part.agent.skill.outward:
+            self._mission.update(needs_a_tap=True)
         return self._part.equip(self._services, self._job, self._workspace, [*tools, *self._own.for_github])
 
     def _system_prompt(self) -> str:

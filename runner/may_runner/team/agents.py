@@ -23,7 +23,7 @@ _STORY_CHARACTERS = 4000
 
 
 def _known_tools(typed: list[str], info: ValidationInfo) -> list[str]:
-    known = [*GROUPS, *business.NAMES, *(info.context or ())]
+    known = [*GROUPS, *business.NAMES, *(info.context["servers"] if info.context else map(str.lower, typed))]
     if unknown := [each for each in typed if each.lower() not in (*known, "none")]:
         raise ValueError(f'There is no "{unknown[0]}". Choose from {", ".join(known)} or none')
     return [each.lower() for each in typed]
@@ -35,11 +35,14 @@ def _icon(typed: str) -> str:
     return typed
 
 
+Tools = Annotated[Words, AfterValidator(_known_tools)]
+
+
 class Skill(Fields):
     name: Annotated[str, Field(max_length=60)] = ""
     description: str = ""
     job: str = ""
-    tools: Annotated[Words, AfterValidator(_known_tools)] | None = None
+    tools: Tools | None = None
     model: Annotated[str, Field(pattern=r"^(\w[\w.:@\[\]-]{0,99})?$")] = ""
     outward: bool = False
     icon: Annotated[str, AfterValidator(_icon)] = ""
@@ -106,7 +109,9 @@ def load(home: Home, name: str, places: list[Path]) -> Agent:
     def text(path: Path | None) -> str:
         return secrets.removed_from(texts.without_comments(texts.read(path))) if path else ""
 
-    skill, instructions = front_matter.parse(front_matter.read(path), path, Skill, list(home.settings.mcp))
+    skill, instructions = front_matter.parse(
+        front_matter.read(path), path, Skill, {"servers": list(home.settings.mcp)}
+    )
     voice, character = Voice(), ""
     if bible := files.get("character.md"):
         voice, character = front_matter.parse(front_matter.read(bible), bible, Voice)
@@ -127,9 +132,7 @@ def load(home: Home, name: str, places: list[Path]) -> Agent:
             text(each)[:_SAMPLE_CHARACTERS] for each in samples if each.suffix.lower() in (".md", ".txt")
         ][-_SAMPLES:],
         config=text(config),
-        avatar=next(
-            (each for key, each in files.items() if re.fullmatch(r"avatar\.(png|jpe?g|webp|svg)", key)), None
-        ),
+        avatar=next((each for key, each in files.items() if re.fullmatch(r"avatar\.(png|jpe?g)", key)), None),
     )
 
 

@@ -8,9 +8,9 @@ from may_runner.errors import MayError
 from may_runner.home import Home
 from may_runner.inbox.text import clean
 from may_runner.memory.texts import one_line
-from may_runner.missions import drafting, needs, pull_requests, repos, results
+from may_runner.missions import drafting, loop, needs, pull_requests, repos, results
 from may_runner.missions.copies import Copies
-from may_runner.missions.mission import Mission, find
+from may_runner.missions.mission import WORKFLOW_ORIGIN, Mission, find
 from may_runner.missions.worker import Worker
 from may_runner.team.casting import Part
 from may_runner.team.workflows import Workflow
@@ -37,7 +37,7 @@ def begin(home: Home, job: Job, workflow: Workflow, run: WorkflowRun, cap_usd: f
     )
     if obstacle := needs.obstacle(home, spec):
         raise MayError(obstacle)
-    mission = drafting.add(home, spec, f"workflow:{job.key}")
+    mission = drafting.add(home, spec, WORKFLOW_ORIGIN + job.key)
     mission.update(spec=spec, progress=f"The workflow {run.name} has it in hand.")
     return mission
 
@@ -66,8 +66,9 @@ class Building:
         self._copies = Copies(self.mission, self.mission.spec.scope.repos[0])
         self._repo = repos.find(services.home, self.mission.spec.scope.repos[0])
 
-    def check_it_is_still_ours(self) -> None:
-        if self.mission.record.go or self.mission.status != "pending":
+    def check_it_is_still_ours(self, *, merging: bool = False) -> None:
+        """An earlier try of the merge may have handed it over."""
+        if not (self.mission.is_a_workflows or (merging and self.mission.record.has_had_go)):
             raise MayError(f"{self.mission.id} was stopped or started by hand.")
 
     def diff(self) -> str:
@@ -84,7 +85,9 @@ class Building:
             )
             worker = Worker(self._services, mission, copies, mission.as_job(self._job), part)
             try:
-                text = await worker.take_a_step(replace(part.charge, repo=self._repo.name), own.session_file)
+                step = worker.take_a_step(replace(part.charge, repo=self._repo.name), own.session_file)
+                text = await loop.unless(lambda: mission.record.report is not None, step) or ""
+                self.check_it_is_still_ours()
             finally:
                 own.keep_actions([*own.actions, *mission.workspace.actions])
                 mission.workspace.keep_actions([])
@@ -105,7 +108,11 @@ class Building:
         )
 
     def pull_request(self) -> list[Proposal]:
-        return pull_requests.proposals(self.mission, self._repo, self._run.commit) if self._run.commit else []
+        return (
+            pull_requests.proposals(self.mission, self._repo, self._run.commit, self._job.key)
+            if self._run.commit
+            else []
+        )
 
     def hand_to_the_queue(self) -> str:
         """Saying that it passed ships nothing: the mission's checks run first."""
@@ -115,7 +122,7 @@ class Building:
         return f"{self.mission.id} now goes through its checks, and then to shipping."
 
     def give_up(self, why: str) -> str:
-        if self.mission.record.go or self.mission.status != "pending":
+        if not self.mission.is_a_workflows:
             return ""
         results.conclude(self.mission, results.new_report(self.mission, "cancelled", why))
         has_work = self._run.commit not in ("", self.mission.record.base)

@@ -33,6 +33,8 @@ class Part:
     brief: str = ""
     tools: Sequence[Tool] = ()
     charge: Charge | None = None
+    only: Sequence[str] | None = None
+    """The groups of tools that its step allows."""
 
     @property
     def name(self) -> str:
@@ -43,7 +45,7 @@ class Part:
         return self.agent.title if self.agent else None
 
     def may_use(self, group: str) -> bool:
-        return self.agent is None or self.agent.may_use(group)
+        return (self.only is None or group in self.only) and (self.agent is None or self.agent.may_use(group))
 
     def profile(self, usual: _Profile) -> _Profile:
         model = self.agent.skill.model if self.agent else ""

@@ -59,8 +59,14 @@ class Fields(BaseModel):
             if meant := difflib.get_close_matches(key, [name for name in names if name not in typed], 1, 0.8):
                 raise Misplaced((key,), f'That is not a field. Did you mean "{meant[0]}"?')
             if not cls.takes_other_keys:
-                raise Misplaced((key,), f"That is not a field. Use {', '.join(names)}")
-        return typed
+                remedy = (
+                    'Put "quotes" around text with a comma in it'
+                    if typed[key] == ""
+                    else f"Use {', '.join(names)}"
+                )
+                raise Misplaced((key,), f"That is not a field. {remedy}")
+        # An empty list of tools is none of them, and not the default of all.
+        return {key: value for key, value in typed.items() if value != "" or key == "tools"}
 
 
 def files_in(folder: Path) -> dict[str, Path]:
@@ -77,6 +83,8 @@ def read(path: Path) -> str:
 def parse(text: str, path: Path, shape: type[_Fields], context: object = None) -> tuple[_Fields, str]:
     """Its fields and its body."""
     found, lines = _FRONT.match(text), dict[_Place, int]()
+    if re.match(r"\s*[\u2013\u2014-]{1,2}[ \t]*\n", text):
+        raise Faulty(path, 1, "Begin and end the front matter with three plain hyphens.")
     if found and found[3] is not None:
         raise Faulty(path, 1, "The front matter never ends. Close it with a line of three hyphens.")
     source = "\n" * (found[1].count("\n") + 1) + found[2] if found else ""
@@ -106,6 +114,10 @@ def _plain(node: yaml.Node, place: _Place, lines: dict[_Place, int], path: Path)
     if isinstance(node, yaml.SequenceNode):
         return [_plain(each, (*place, index), lines, path) for index, each in enumerate(node.value)]
     if not isinstance(node, yaml.MappingNode):
+        if re.match(r" +#\w", (node.end_mark.buffer or "")[node.end_mark.pointer :][:50]):
+            raise Faulty(
+                path, node.end_mark.line + 1, 'All after the # would be lost. Put "quotes" around the value.'
+            )
         return node.value
     fields = {}
     for key, value in node.value:
@@ -114,4 +126,4 @@ def _plain(node: yaml.Node, place: _Place, lines: dict[_Place, int], path: Path)
             raise Faulty(path, key.start_mark.line + 1, f"{name} comes twice. Keep one.")
         lines[*place, name] = key.start_mark.line + 1
         fields[name] = _plain(value, (*place, name), lines, path)
-    return {name: value for name, value in fields.items() if value != ""}
+    return fields

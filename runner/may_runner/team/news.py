@@ -22,6 +22,9 @@ from may_schema.team import Habits
 from may_schema.wording import counted
 
 _LOGGED = re.compile(r"^- (\S+ \S+) \| ([^|]+) \| (\w+) \| (.*)", re.MULTILINE)
+_AN_EMPTY_DAY = re.compile(
+    r": (no events|no transactions|0\.00 h, 0\.00 h billable)\.$"
+)  # Only its date is new.
 _LINES_PER_SOURCE = 60
 _TITLES = {
     "activity": "Finished",
@@ -47,7 +50,11 @@ class News:
         self.sections[title] = [f"({len(lines) - len(kept)} earlier ones are left out)"] * (
             lines[len(kept) :] != []
         ) + kept
-        self.marks |= {hashlib.sha256(line.encode()).hexdigest()[:12] for line in lines if counts}
+        self.marks |= {
+            hashlib.sha256(line.encode()).hexdigest()[:12]
+            for line in lines
+            if counts and not _AN_EMPTY_DAY.search(line)
+        }
 
     @property
     def text(self) -> str:

@@ -44,10 +44,22 @@ def _read(home: Home) -> Roster:
             roster.agents[name] = agents.load(home, name, places)
         except MayError as error:
             roster.faults[name] = str(error)
+    for path in (home.brain / "agents").glob("*.md"):
+        if (name := path.stem.lower()) not in ("readme", *roster.agents):
+            roster.faults[name] = (
+                f"{path}: An agent is a folder. Move this to {path.with_suffix('')}/SKILL.md."
+            )
     for name, path in workflows.files(home).items():
         try:
             _check(name, path, len(roster.workflows))
-            roster.workflows[name] = workflows.parse(name, path, front_matter.read(path), list(roster.agents))
+            if name in roster.agents:
+                raise MayError(f"{path}: An agent has that name too. Rename one of them.")
+            roster.workflows[name] = workflows.parse(
+                name,
+                path,
+                front_matter.read(path),
+                {"agents": list(roster.agents), "servers": list(home.settings.mcp)},
+            )
         except MayError as error:
             roster.faults[name] = str(error)
     return roster

@@ -42,6 +42,6 @@ async def gate(services: Services, job: Job, agent: Agent, charge: Charge, text:
     return text
 
 
-def _figures(text: str) -> set[str]:
-    """A rewrite that changes a number or an address is worse than the wrong tone."""
-    return set(re.findall(r"https?://[^\s)>]*\w|\d+", text))
+def _figures(text: str) -> list[str]:
+    """A rewrite that changes or reorders numbers or addresses is worse than the wrong tone."""
+    return re.findall(r"https?://[^\s)>]*\w|[\w.+-]{1,64}@[\w.-]*\w|\d+", text)

@@ -1,5 +1,6 @@
 """A workflow's file: what starts it, and its steps."""
 
+import difflib
 import itertools
 import re
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, mod
 from may_runner.connectors import business
 from may_runner.home import Home
 from may_runner.team import front_matter, when
+from may_runner.team.agents import Tools
 from may_runner.team.front_matter import SHIPPED, Fields, Listed, Lower, Misplaced, Words
 from may_schema import times
 from may_schema.specs import Dollars
@@ -74,6 +76,8 @@ class Step(Fields):
     wait_for: str = ""
     do: str = ""
     condition: Annotated[str, AfterValidator(when.checked), Field(alias="when")] = ""
+    tools: Tools | None = None
+    from_owner: bool = False
     on_first_run_only: bool = False
     max_attempts: Annotated[int, Field(ge=1, le=10)] = 2
     back_to: _Agent = ""
@@ -103,6 +107,7 @@ class Plan(Fields):
     reads: Annotated[Words, AfterValidator(_sources)] | None = None
     looks_back: _Span = timedelta(1)
     always: bool = False
+    tools: Tools | None = None
     repo: str = ""
     checks: Annotated[
         list[Annotated[str, Field(min_length=1, max_length=2000)]],
@@ -114,11 +119,17 @@ class Plan(Fields):
     @model_validator(mode="after")
     def _can_be_followed(self, info: ValidationInfo) -> Self:
         for index, step in enumerate(self.steps):
-            if info.context is not None and step.agent not in ("", "may", *info.context):
+            if info.context is not None and step.agent not in ("", "may", *info.context["agents"]):
                 raise Misplaced(
                     ("steps", index, "agent"),
                     f"There is no working agent {step.agent}. See `may-runner agent list`",
                 )
+            speakers = [when.key(each.agent) for each in self.steps if each.agent]
+            for prefix in re.findall(r"\b([a-z0-9]+)_\w", step.condition.lower()):
+                if prefix not in speakers and (meant := difflib.get_close_matches(prefix, speakers, 1, 0.8)):
+                    raise Misplaced(
+                        ("steps", index, "when"), f'No step is {prefix}\'s. Did you mean "{meant[0]}"?'
+                    )
             if step.action == "fix_loop" and self.loop_start(index) is None:
                 raise Misplaced(
                     ("steps", index), "No earlier step is an agent's to go back to. Name one in back_to"
@@ -189,5 +200,6 @@ def files(home: Home) -> dict[str, Path]:
     return dict(sorted(found.items()))
 
 
-def parse(name: str, path: Path, text: str, agents: list[str] | None) -> Workflow:
-    return Workflow(name, path, text, *front_matter.parse(text, path, Plan, agents))
+def parse(name: str, path: Path, text: str, known: dict[str, list[str]] | None) -> Workflow:
+    """`known` has the agents and MCP servers that it may name. Without it, any will do."""
+    return Workflow(name, path, text, *front_matter.parse(text, path, Plan, known))

@@ -41,10 +41,9 @@ class Phases:
         self._roster = roster.load(services.home)
         self._addressed = addressing.sort_out(self._roster, job)
         self._part = part or Part(self._addressed.agent)
-        if job.kind == "triage":
-            job = job.model_copy(
-                update={"messages": [each for each in job.messages if each.id not in self._addressed.leaves]}
-            )
+        job = job.model_copy(
+            update={"messages": [each for each in job.messages if each.id not in self._addressed.leaves]}
+        )
         self._services = services
         self._home = services.home
         self._job = job
@@ -85,6 +84,7 @@ class Phases:
         return Handoff(
             text=fit(self._with_record(text)),
             classification=tools.classification,
+            agent_name=self._part.agent and self._part.agent.name,
             instructions=fit("\n\n".join(tools.briefs)),
             notices=self._new_faults(),
             **self._what_goes_with_it(),
@@ -207,13 +207,13 @@ class Phases:
     def _what_goes_with_it(self) -> dict[str, Any]:
         addressed = self._addressed
         return {
-            "agent": self._part.title if addressed.messages else None,
+            "agent": self._part.title if addressed.messages or self._job.kind != "triage" else None,
             "untrusted": self._workspace.untrusted or self._commands.untrusted,
             "deeds": self._deeds,
             "cancels": self._tools.cancels,
             "decisions_to_confirm": self._tools.remembering.proposed_decisions,
             "actions": self._workspace.actions,
-            "leaves": addressed.leaves if self._job.kind == "triage" else [],
+            "leaves": addressed.leaves,
             "starts": addressed.starts,
             "signals": addressed.signals,
         }

@@ -11,3 +11,6 @@ CREATE INDEX jobs_by_workflow ON jobs (workflow, created_at) WHERE workflow IS N
 
 -- As JSON, if workflows can wait for this event or be started by it.
 ALTER TABLE events ADD COLUMN signal TEXT;
+
+-- Whose handoff it is, if not May's.
+ALTER TABLE jobs ADD COLUMN agent TEXT;

@@ -12,6 +12,8 @@ FROM (SELECT CASE
   WHEN :by = 'cron' AND EXISTS (
     SELECT 1 FROM jobs WHERE status IN ('queued', 'running') AND +workflow = :name
   ) THEN ': its last run is still open'
+  WHEN (SELECT count(*) FROM jobs WHERE status IN ('queued', 'running') AND +workflow = :name) >= 20
+  THEN ': twenty of its runs are open'
   WHEN (SELECT count(*) FROM jobs WHERE workflow = :name AND created_at > :since) >= :most
   THEN ': it has reached its limit of steps for a day'
 END AS why);

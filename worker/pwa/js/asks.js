@@ -94,7 +94,7 @@ function choices(ask, body, chosen) {
 }
 
 /**
- * Updates cards that were answered on another device.
+ * Updates cards that were answered elsewhere, or whose countdown was stopped.
  * @param {number[]} stillOpen
  * @param {number} newestKnown messages after this one may be newer than `stillOpen`
  */
@@ -102,8 +102,12 @@ export async function closeAnswered(stillOpen, newestKnown) {
   for (const card of document.querySelectorAll(OPEN)) {
     const body = /** @type {Element} */ (card.querySelector(".ask-body"));
     const messageId = Number(card.getAttribute("data-id"));
-    if (messageId > newestKnown || stillOpen.includes(Number(body.getAttribute("data-ask")))) continue;
+    const isTimed = body.matches(":not([data-touched]):has(.flag time)");
+    const isOpen = stillOpen.includes(Number(body.getAttribute("data-ask")));
+    if (messageId > newestKnown || (isOpen && !isTimed)) continue;
+    /** @type {{ask: Ask}} */
     const { ask } = await api(`messages/${messageId}`);
-    if (ask.answer) body.replaceWith(askBody(ask));
+    const isHeld = !body.hasAttribute("data-touched") && ask.actions.every((each) => !each.veto_until);
+    if (ask.answer || (isTimed && isHeld)) body.replaceWith(askBody(ask));
   }
 }

@@ -50,6 +50,11 @@ export function addText(content) {
   write(text.value ? `${text.value}\n${content}` : content);
 }
 
+/** @param {string} name */
+export function addressTo(name) {
+  write(`@${name} ${text.value.replace(/^\s*@[\w-]+\s*/, "")}`);
+}
+
 /** @param {string} content */
 function write(content) {
   text.value = content;

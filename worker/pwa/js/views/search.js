@@ -5,7 +5,7 @@ import { onTap, showCards } from "../forms.js";
 import { liveTime } from "../time.js";
 
 /**
- * @typedef {{id: number, role: string, ts: string, excerpt: string}} Hit
+ * @typedef {{id: number, role: string, agent: string | null, ts: string, excerpt: string}} Hit
  * @typedef {{name: string, last_at: string, mail: {sender: string, subject: string} | null}} Thread
  */
 
@@ -38,8 +38,8 @@ async function search(from) {
   hits = [...(from ? hits : []), ...found.hits];
   before = found.before;
   older.hidden = !before;
-  const rows = hits.map(({ id, role, ts, excerpt }) =>
-    link(`#message=${id}`, marked(excerpt, q.split(/\s+/)), role === "owner" ? "You" : "May", ts),
+  const rows = hits.map(({ id, role, agent, ts, excerpt }) =>
+    link(`#message=${id}`, marked(excerpt, q.split(/\s+/)), role === "owner" ? "You" : (agent ?? "May"), ts),
   );
   showCards("hit-list", rows, before ? "Nothing lately has those words." : "No message has those words.");
 }

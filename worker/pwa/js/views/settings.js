@@ -50,8 +50,8 @@ export function show({ preferences, state, devices }) {
   byId("pause").textContent = isPaused ? "Resume" : "Pause all autonomous work";
   byId("pause").classList.toggle("main", isPaused);
   byId("pause-state").textContent = isPaused
-    ? "Paused. Missions and chasers wait, routines are skipped, and nothing goes out without your tap."
-    : "Missions, routines and timed actions run by themselves. Pausing leaves chat, reminders and alerts on.";
+    ? "Paused. Missions, workflows and chasers wait, routines are skipped, and nothing goes out without your tap."
+    : "Missions, workflows and routines run by themselves. Pausing leaves chat, reminders and alerts on.";
   publicKey = state.public_key;
   const isOn = state.devices.some((device) => device.is_this_one);
   const errors = state.devices

@@ -26,7 +26,7 @@ export function showSpending({ caps, by, today, as_of }) {
     element(
       "p",
       "quiet",
-      shares.length ? `In 30 days: ${shares.join(" · ")}. ` : "",
+      shares.length ? `The last 30 days: ${shares.join(" · ")}. ` : "",
       "As of ",
       liveTime(as_of),
       ".",

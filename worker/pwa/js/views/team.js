@@ -1,5 +1,5 @@
 import { api } from "../api.js";
-import { addText } from "../composer.js";
+import { addressTo } from "../composer.js";
 import { byId, element } from "../dom.js";
 import { showCards } from "../forms.js";
 
@@ -45,8 +45,6 @@ function workflowCard({ name, description, starts }) {
  */
 function mentioning(name, ...parts) {
   const link = Object.assign(element("a", "card member", ...parts), { href: "#" });
-  link.addEventListener("click", () =>
-    addEventListener("hashchange", () => addText(`@${name} `), { once: true }),
-  );
+  link.addEventListener("click", () => addEventListener("hashchange", () => addressTo(name), { once: true }));
   return link;
 }
