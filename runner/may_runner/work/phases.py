@@ -84,7 +84,7 @@ class Phases:
         return Handoff(
             text=fit(self._with_record(text)),
             classification=tools.classification,
-            agent_name=self._part.agent and self._part.agent.name,
+            agent_name=self._part.name if self._part.agent else None,
             instructions=fit("\n\n".join(tools.briefs)),
             notices=self._new_faults(),
             **self._what_goes_with_it(),
