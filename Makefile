@@ -18,7 +18,7 @@ run: .venv/.runtime ## Start May. ARGS="--port 9000" goes to `may-runner up`.
 
 test: ## Every check, on both hosts.
 	$(MAKE) -j2 lint .build/bundle .build/semantic
-	$(BIN)/pytest -n 3 $(ARGS)
+	$(BIN)/pytest -n 4 --dist worksteal $(ARGS)
 
 test-cloudflare: .build/bundle ## The contract suite on Cloudflare's own runtime. Needs the internet.
 	$(BIN)/pytest tests/contract -m "workerd and not loader" --pywrangler --timeout 900 $(ARGS)

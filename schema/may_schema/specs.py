@@ -132,7 +132,7 @@ class Spec(_Written):
     mission_id: MissionId | None = None
     status: Annotated[MissionStatus, _Lower] = "pending"
     priority: Annotated[Priority, _Lower] = "medium"
-    agent: Annotated[str, Field(pattern=r"^\w[\w -]{0,39}$"), _Lower] = "may"
+    agent: Annotated[str, Field(pattern=r"^\w[\w -]*$", max_length=40), _Lower] = "may"
     objective: _Words
     scope: Scope = Scope()
     acceptance_criteria: Annotated[
@@ -142,7 +142,7 @@ class Spec(_Written):
     additional_context: Annotated[str, Field(max_length=50_000)] = ""
     max_budget_usd: Dollars | None = None
     max_turns: Annotated[int, Field(ge=1, le=10_000)] | None = None
-    model: Annotated[str, Field(pattern=r"^\w[\w.:@\[\]-]{0,99}$")] | None = None
+    model: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.:@\[\]-]*$", max_length=100)] | None = None
     parent: MissionId | None = None
     depends_on: _Names = []
     off_hours: bool = False

@@ -174,6 +174,9 @@ def test_only_other_peoples_mail_expires_and_only_once_read(host, owner, runner,
 
 
 def test_twenty_megabytes_pass_through_without_entering_pythons_heap(host, owner, runner, private):
+    if host.name == "cloudflare" and host.control("heap") > 55 * 2**20:
+        host.kill()  # It never shrinks, so what earlier tests took would count.
+        host.start()
     raw = write(files={"scan.pdf": bytes(15_000_000)})
     assert len(raw) > 20_000_000 and host.deliver(raw, OWNER, private) == "accepted"
     assert host.runner.get(f"/api/files/{runner.read_mail()['mail']['file']['id']}").content == raw

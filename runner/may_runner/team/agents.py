@@ -43,7 +43,7 @@ class Skill(Fields):
     description: str = ""
     job: str = ""
     tools: Tools | None = None
-    model: Annotated[str, Field(pattern=r"^(\w[\w.:@\[\]-]{0,99})?$")] = ""
+    model: Annotated[str, Field(pattern=r"^(\w[\w.:@\[\]-]*)?$", max_length=100)] = ""
     outward: bool = False
     icon: Annotated[str, AfterValidator(_icon)] = ""
 

@@ -174,7 +174,7 @@ class _Stepper:
 
     async def set_value(
         self,
-        name: Annotated[str, Field(pattern=r"^[\w.-]{1,60}$")],
+        name: Annotated[str, Field(pattern=r"^[\w.-]+$", max_length=60)],
         value: Annotated[str, Field(max_length=500)] | bool | float,
     ) -> str:
         """Set a value that later steps' conditions read."""

@@ -68,7 +68,7 @@ async def take(edge: Edge, key: str | None, action: str, detail: str, signal: Si
 
 @router.post("/hooks/{name}", status_code=204)
 async def receive(
-    name: Annotated[str, Path(pattern=r"^[\w.-]{1,80}$")], request: Request, edge: TheEdge
+    name: Annotated[str, Path(pattern=r"^[A-Za-z0-9_.-]+$", max_length=80)], request: Request, edge: TheEdge
 ) -> None:
     text = (await signed_body(edge, request)).decode(errors="replace")
     name, given = signal_name(name), request.headers.get("idempotency-key")
