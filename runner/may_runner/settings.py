@@ -9,14 +9,13 @@ from zoneinfo import ZoneInfo
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from may_runner.connectors.settings import ConnectorSettings, safe_for_a_key
+from may_runner.hosts import can_carry_a_secret
 from may_runner.settings_table import Table
 from may_schema import mail_headers, times
 from may_schema.actions import Tier
 from may_schema.fields import parse_url
 from may_schema.preferences import Hours, QuietHours
 from may_schema.team import Name, SlackSettings
-
-LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
 
 _Dollars = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 _Megabytes = Annotated[float, Field(gt=0, allow_inf_nan=False)]
@@ -63,11 +62,9 @@ class Edge(Table):
     @field_validator("url")
     @classmethod
     def _safe_for_the_token(cls, url: str) -> str:
-        parts = urlsplit(url)
-        is_safe = parts.scheme == "https" or (parts.scheme == "http" and parts.hostname in LOOPBACK_HOSTS)
-        if url and not (is_safe and parts.hostname and parts.port != 0):
+        if url and not can_carry_a_secret(url):
             raise ValueError('Write an https address, like "https://may.example.workers.dev"')
-        return parts.geturl().rstrip("/")
+        return urlsplit(url).geturl().rstrip("/")
 
 
 class Cloudflare(Table):

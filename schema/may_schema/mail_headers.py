@@ -92,3 +92,8 @@ def is_automatic(headers: Mapping[str, str], envelope_sender: str | None) -> boo
         or bool(_AUTO_REPLY_SUBJECT.match(subject))
         or ("in-reply-to" in headers and subject.lower() == "out of office")
     )
+
+
+def is_own_subject(subject: str) -> bool:
+    """Whether the sender wrote it. A reply's or a forward's is someone else's text."""
+    return not (is_reply(subject) or is_forward(subject))

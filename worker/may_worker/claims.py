@@ -9,7 +9,7 @@ from may_schema.messages import MAIN_THREAD
 from may_schema.missions import Order
 from may_schema.team import Signal, WorkflowRun
 from may_worker import alarm, events, messages, results, settings, status
-from may_worker.edge import DEVICES, RUNNER, Edge, to_datetime
+from may_worker.edge import DAY_MS, DEVICES, RUNNER, Edge, to_datetime
 from may_worker.errors import Refusal, stale_fence
 from may_worker.gate import TheEdge, runner_router
 from may_worker.mail import reading
@@ -112,9 +112,7 @@ async def _job(edge: Edge, row: Row) -> Job:
         _queries("history", id=row["id"], thread=row["thread"], limit=_HISTORY_MESSAGES),
         _queries("open_handoffs", id=row["id"]),
         _queries("changes_made", id=row["id"]),
-        _queries(
-            "elsewhere", thread=row["thread"], since=edge.now - 2 * 86_400_000, limit=_ELSEWHERE_MESSAGES
-        ),
+        _queries("elsewhere", thread=row["thread"], since=edge.now - 2 * DAY_MS, limit=_ELSEWHERE_MESSAGES),
     )
     own_ids = {each["id"] for each in own}
     loaded = await messages.load(edge, [each["id"] for each in own + recent])

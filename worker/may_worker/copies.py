@@ -17,7 +17,7 @@ async def keep_memory(copy: MemoryCopy, edge: TheEdge) -> None:
 
 @router.get("/memory")
 async def memory(edge: TheEdge) -> MemoryCopy:
-    return MemoryCopy.model_validate_json(await settings.get(edge, "memory") or "{}")
+    return await settings.load(edge, "memory", MemoryCopy)
 
 
 @router.post("/runner/spending", dependencies=RUNNER_ONLY, status_code=204)
@@ -27,7 +27,7 @@ async def keep_spending(copy: Spending, edge: TheEdge) -> None:
 
 @router.get("/spending")
 async def spending(edge: TheEdge) -> Spending:
-    return Spending.model_validate_json(await settings.get(edge, "spending") or "{}")
+    return await settings.load(edge, "spending", Spending)
 
 
 @router.post("/runner/fleet", dependencies=RUNNER_ONLY, status_code=204)
@@ -38,4 +38,4 @@ async def keep_fleet(copy: Fleet, edge: TheEdge) -> None:
 
 @router.get("/fleet")
 async def fleet(edge: TheEdge) -> Fleet:
-    return Fleet.model_validate_json(await settings.get(edge, "fleet") or "{}")
+    return await settings.load(edge, "fleet", Fleet)

@@ -38,7 +38,7 @@ async def compose(edge: Edge, current: settings.Settings, due: int, lateness: st
     reminders = await edge.rows(
         _queries("reminders_before", until=current.local.next_time_of_day(time(), edge.now))
     )
-    summaries = Summaries.model_validate_json(await settings.get(edge, "summaries") or "{}")
+    summaries = await settings.load(edge, "summaries", Summaries)
     parts = [
         await _health(edge, today.date()),
         chase.text,
@@ -68,7 +68,7 @@ async def what_the_edge_knows(edge: Edge) -> str:
     today = (await settings.read(edge)).local.at(edge.now).date()
     waiting = (await status.read(edge)).needs_you
     needs = [f"{counted(waiting, 'item')} in Needs you."] * bool(waiting)
-    summaries = Summaries.model_validate_json(await settings.get(edge, "summaries") or "{}")
+    summaries = await settings.load(edge, "summaries", Summaries)
     return "\n\n".join(
         [await _health(edge, today), *needs, *await _from_the_computer(edge, summaries, in_the_morning=False)]
     )

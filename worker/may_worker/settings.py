@@ -2,6 +2,9 @@
 
 import json
 from dataclasses import dataclass
+from typing import TypeVar
+
+from pydantic import BaseModel
 
 from may_schema.preferences import HomeSettings, Preferences
 from may_worker.edge import Edge
@@ -10,6 +13,7 @@ from may_worker.platform import Statement
 from may_worker.sql import Queries
 
 _queries = Queries(__file__)
+_Model = TypeVar("_Model", bound=BaseModel)
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,11 @@ async def read(edge: Edge) -> Settings:
 async def get(edge: Edge, name: str) -> str | None:
     row = await edge.row(_queries("get", name=name))
     return row["value"] if row else None
+
+
+async def load(edge: Edge, name: str, model: type[_Model]) -> _Model:
+    """The model's defaults, if nothing is stored."""
+    return model.model_validate_json(await get(edge, name) or "{}")
 
 
 def put(name: str, value: str) -> Statement:

@@ -120,7 +120,7 @@ def _name(typed: str) -> str:
 
 
 def run_workflow(typed: str, words: str) -> None:
-    team, name = roster.load(home := Home(home_root())), _name(typed)
+    team, name = roster.load(Home(home_root())), _name(typed)
     if name not in team.workflows:
         raise MayError(
             team.faults.get(name) or f"There is no workflow {name}. See `{command('workflow list')}`."
@@ -128,7 +128,7 @@ def run_workflow(typed: str, words: str) -> None:
 
     async def start(edge: EdgeClient) -> Changed:
         await edge.push_settings()
-        await posting.post(home, edge, team)
+        await posting.post(edge, team)
         return await edge.post(f"/api/workflows/{name}/run", filled_in(Start, input=words), Changed)
 
     print(with_edge(start).said)

@@ -13,10 +13,10 @@ from may_runner.connectors.connector import Connector, Data, Failure, Meter
 from may_runner.connectors.gmail import Gmail
 from may_runner.connectors.monday.api import Board
 from may_runner.connectors.monday.boards import Monday
-from may_runner.connectors.settings import is_loopback
 from may_runner.disk import write_atomically
 from may_runner.errors import MayError
 from may_runner.home import Home
+from may_runner.hosts import LOOPBACK_HOSTS
 from may_runner.memory import texts
 from may_runner.settings import Settings
 from may_runner.settings_file import explain
@@ -72,7 +72,7 @@ def check_smtp(gmail: Gmail) -> None:
     settings = gmail.home.settings.gmail
     try:
         with smtplib.SMTP(settings.smtp_host, settings.smtp_port, "localhost", timeout=30) as server:
-            if not is_loopback(settings.smtp_host):
+            if settings.smtp_host not in LOOPBACK_HOSTS:
                 server.starttls(context=ssl.create_default_context())
             server.login(settings.address, gmail.key)
     except smtplib.SMTPAuthenticationError:

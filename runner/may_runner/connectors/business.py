@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from may_runner import templates
 from may_runner.claude.run import Tool
 from may_runner.connectors import readings
 from may_runner.connectors.calendar import Calendar
@@ -17,10 +16,10 @@ from may_runner.connectors.stripe import Stripe
 from may_runner.home import Home
 from may_runner.work.workspace import Workspace
 
-NAMES = ("monday", "clockify", "stripe", "calendar", "gmail")
 KINDS: dict[str, type[Connector[Any]]] = {
     kind.name: kind for kind in (Monday, Clockify, Stripe, Calendar, Gmail)
 }
+NAMES = tuple(KINDS)
 _DETAILS_SHOWN = 20
 
 
@@ -52,11 +51,7 @@ def connected(home: Home) -> list[Connector[Any]]:
 
 
 def tools(home: Home, workspace: Workspace) -> dict[str, list[Tool]]:
-    def fence(text: str) -> str:
-        workspace.mark_untrusted()
-        return templates.render("prompts/outside_text.md", text=text)
-
-    return {connector.name: connector.tools(fence) for connector in connected(home)}
+    return {connector.name: connector.tools(workspace.fenced) for connector in connected(home)}
 
 
 async def summaries(home: Home) -> dict[str, Overview]:

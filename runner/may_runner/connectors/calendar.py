@@ -1,10 +1,9 @@
 """Calendars, by their secret ICS addresses."""
 
-import asyncio
 import re
-import sys
 from datetime import date
 
+from may_runner import parser_process
 from may_runner.claude.run import Tool
 from may_runner.connectors import web
 from may_runner.connectors.appointments import APPOINTMENTS, Appointment
@@ -80,21 +79,9 @@ class Calendar(DatedConnector[Agenda]):
         return text
 
     async def _expand(self, text: bytes, first: date, last: date) -> list[Appointment]:
-        pipe, days = asyncio.subprocess.PIPE, (str(first), str(last), self.home.settings.owner.timezone)
-        child = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-I", "-m", f"{__package__}.ics", *days),
-            stdin=pipe,
-            stdout=pipe,
-            stderr=asyncio.subprocess.DEVNULL,
-            env={},
-            start_new_session=True,
-        )
-        try:
-            output, _ = await child.communicate(text)
-        finally:
-            if child.returncode is None:
-                child.kill()
-        if child.returncode:
+        days = (str(first), str(last), self.home.settings.owner.timezone)
+        output = await parser_process.run(f"{__package__}.ics", *days, data=text)
+        if output is None:
             raise Failure("It holds an event that May can't work out. Look for an odd invitation or repeat.")
         return APPOINTMENTS.validate_json(output)
 

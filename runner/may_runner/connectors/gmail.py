@@ -22,7 +22,7 @@ from may_runner.connectors.connector import (
     Meter,
     short,
 )
-from may_runner.connectors.settings import is_loopback
+from may_runner.hosts import LOOPBACK_HOSTS
 from may_runner.logs import printable
 from may_runner.mail import isolated
 from may_schema import mail_headers
@@ -97,7 +97,7 @@ class Gmail(Connector[Inbox]):
 
     def _signed_in(self, work: Callable[[Any], _Answer]) -> _Answer:
         settings = self.home.settings.gmail
-        context = None if is_loopback(settings.imap_host) else ssl.create_default_context()
+        context = None if settings.imap_host in LOOPBACK_HOSTS else ssl.create_default_context()
         with imapclient.IMAPClient(
             settings.imap_host, settings.imap_port, ssl=bool(context), ssl_context=context, timeout=20
         ) as server:

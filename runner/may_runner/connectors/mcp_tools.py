@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from may_runner import templates
 from may_runner.actions.keeping import Keeper
 from may_runner.claude.run import Tool, ToolError
 from may_runner.connectors import mcp_servers
@@ -39,8 +38,8 @@ class ServerTools:
     async def _describe(self, name: str, wanted: str) -> str:
         server, tools = self._server(name), await self._read(mcp_servers.list_tools(self._home, name))
         if chosen := [each for each in tools if each["name"] == wanted]:
-            return self._fenced(json.dumps(chosen[0]))
-        return self._fenced(
+            return self._workspace.fenced(json.dumps(chosen[0]))
+        return self._workspace.fenced(
             "\n".join(
                 f"{each['name']}{'' if _is_a_read(server, each['name']) else ' (needs approval)'}: "
                 f"{(each['description'] or '')[:200]}"
@@ -52,7 +51,7 @@ class ServerTools:
         """Call one of a server's tools. A read answers now; anything else is proposed to the owner."""
         if _is_a_read(settings := self._server(server), tool):
             worked, said = await self._read(mcp_servers.call(self._home, server, tool, arguments))
-            return ("" if worked else "It failed, so this is no answer.\n") + self._fenced(said)
+            return ("" if worked else "It failed, so this is no answer.\n") + self._workspace.fenced(said)
         try:
             exact = json.dumps(arguments, indent=1, ensure_ascii=False)
             call = Call(server=server, address=mcp_servers.address(settings), tool=tool, arguments=exact)
@@ -64,16 +63,14 @@ class ServerTools:
         try:
             return await reading
         except (MayError, OutcomeUnknown) as error:  # It may quote the server.
-            raise ToolError(f"It failed, so this is no answer.\n{self._fenced(str(error))}") from None
+            raise ToolError(
+                f"It failed, so this is no answer.\n{self._workspace.fenced(str(error))}"
+            ) from None
 
     def _server(self, name: str) -> McpServer:
         if name not in self._names:
             raise ToolError(f"server: Choose from {', '.join(self._names)}.")
         return self._home.settings.mcp[name]
-
-    def _fenced(self, text: str) -> str:
-        self._workspace.mark_untrusted()
-        return templates.render("prompts/outside_text.md", text=text)
 
 
 def _is_a_read(server: McpServer, tool: str) -> bool:

@@ -1,21 +1,15 @@
 """The connectors' tables in may.toml. `add` writes them; the keys are in secrets/."""
 
 from typing import Annotated
-from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field
 
+from may_runner.hosts import can_carry_a_secret
 from may_runner.settings_table import Table
 
 
-def is_loopback(host: str | None) -> bool:
-    return host in ("127.0.0.1", "localhost", "::1")
-
-
 def safe_for_a_key(url: str) -> str:
-    parts = urlsplit(url)
-    is_safe = parts.scheme == "https" or (parts.scheme == "http" and is_loopback(parts.hostname))
-    if not (is_safe and parts.hostname and parts.port != 0):
+    if not can_carry_a_secret(url):
         raise ValueError("Write an https address, since a key is sent to it")
     return url.rstrip("/")
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from may_runner.connectors import readings
 from may_runner.connectors.connector import DAY_SECONDS, Connector, Failure, Meter
-from may_runner.connectors.settings import is_loopback
+from may_runner.hosts import LOOPBACK_HOSTS
 from may_schema import VERSION
 
 DEFAULT_WAIT_SECONDS = 900
@@ -65,7 +65,7 @@ def retry_after(response: httpx.Response) -> float:
 
 
 async def _send(url: str, headers: dict[str, str], options: dict[str, Any]) -> httpx.Response:
-    is_local, body = is_loopback(urlsplit(url).hostname), bytearray()
+    is_local, body = urlsplit(url).hostname in LOOPBACK_HOSTS, bytearray()
     # Plain HTTP is loopback only, and is spared the loading of certificates.
     client = httpx.AsyncClient(timeout=30, trust_env=not is_local, verify=urlsplit(url).scheme != "http")
     method = "POST" if "json" in options else "GET"

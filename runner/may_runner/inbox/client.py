@@ -10,8 +10,8 @@ from pydantic import BaseModel, ValidationError
 from may_runner.disk import write_atomically
 from may_runner.errors import MayError
 from may_runner.home import Home, command
+from may_runner.hosts import LOOPBACK_HOSTS
 from may_runner.inbox.release import Release
-from may_runner.settings import LOOPBACK_HOSTS
 from may_schema import VERSION
 from may_schema.fields import File
 

@@ -84,7 +84,7 @@ class Upkeep:
     async def _keep_team(self, answer: PollAnswer) -> None:
         home, edge = self._home, self._services.edge
         if self._copied.get("team") is not (team := await asyncio.to_thread(roster.load, home)):
-            await posting.post(home, edge, team)
+            await posting.post(edge, team)
             self._copied["team"] = team
         if self._copied.get("broadcast") != (version := _last_commit_time(home)):
             await broadcasting.catch_up(home, edge)

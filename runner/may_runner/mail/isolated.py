@@ -3,7 +3,6 @@
 A file that hangs or crashes a parser then costs that file alone, and the runner's memory stays flat.
 """
 
-import asyncio
 import signal
 import sys
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
+from may_runner import parser_process
 from may_runner.mail.results import Reading, Unpacked
 
 _SECONDS = 60
@@ -27,25 +27,8 @@ async def unpack(name: str, data: bytes, folder: Path) -> Unpacked:
 
 
 async def _in_child(arguments: list[str], data: bytes, result: type[_Result]) -> _Result | None:
-    pipe = asyncio.subprocess.PIPE
-    child = await asyncio.create_subprocess_exec(
-        sys.executable,
-        "-I",
-        "-m",
-        __name__,
-        *arguments,
-        stdin=pipe,
-        stdout=pipe,
-        stderr=pipe,
-        env={},
-        start_new_session=True,
-    )
-    try:
-        output, _ = await child.communicate(data)
-    finally:
-        if child.returncode is None:
-            child.kill()
-    return None if child.returncode else result.model_validate_json(output)
+    output = await parser_process.run(__name__, *arguments, data=data)
+    return None if output is None else result.model_validate_json(output)
 
 
 def _main(task: str, *arguments: str) -> BaseModel:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from email.message import EmailMessage
 
 from may_runner.home import Home
-from may_runner.settings import LOOPBACK_HOSTS
+from may_runner.hosts import LOOPBACK_HOSTS
 
 POLICY = email.policy.SMTP.clone(cte_type="7bit", max_line_length=76)
 _TLS_FROM_THE_START = 465

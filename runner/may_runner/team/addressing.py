@@ -57,7 +57,7 @@ def sort_out(roster: Roster, job: Job) -> Addressed:
 def _mention(roster: Roster, message: Message) -> tuple[str, str]:
     """The name, and the words after it."""
     subject = message.mail.subject if message.mail and message.channel == "mail" else ""
-    own_subject = "" if mail_headers.is_reply(subject) or mail_headers.is_forward(subject) else subject
+    own_subject = subject if mail_headers.is_own_subject(subject) else ""
     found = _MENTION.match(message.content) or _MENTION.match(f"{own_subject}\n{message.content}")
     if not found:
         return "", message.content.strip()

@@ -1,11 +1,8 @@
 """What the edge is told of the team, so that it can start workflows and name agents."""
 
-import asyncio
 import hashlib
 
-from may_runner.home import Home
 from may_runner.inbox.client import EdgeClient
-from may_runner.team import roster
 from may_runner.team.roster import Roster
 from may_runner.work import outbox
 from may_schema.events import NewEvent
@@ -14,8 +11,8 @@ from may_schema.team import Member, Team
 _AVATAR_BYTES = 1_000_000
 
 
-async def post(home: Home, edge: EdgeClient, team: Roster | None = None) -> None:
-    team, members = team or await asyncio.to_thread(roster.load, home), []
+async def post(edge: EdgeClient, team: Roster) -> None:
+    members = []
     for agent in team.agents.values():
         members.append(Member(name=agent.name, title=agent.title, job=agent.job, icon=agent.skill.icon))
         if agent.avatar and agent.avatar.is_file() and agent.avatar.stat().st_size <= _AVATAR_BYTES:

@@ -26,9 +26,7 @@ _environment = jinja2.Environment(
 _environment.filters["as_text"] = _as_text
 _environment.filters["one_line"] = texts.one_line
 _environment.filters["ago"] = wording.ago
-_environment.tests["own_subject"] = lambda text: (
-    not (mail_headers.is_reply(text) or mail_headers.is_forward(text))
-)
+_environment.tests["own_subject"] = mail_headers.is_own_subject
 
 
 def render(template: str, /, **values: object) -> str:

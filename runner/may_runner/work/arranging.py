@@ -109,10 +109,7 @@ class Arranging:
             missions=(await self._edge.get("/api/missions", Cards)).missions,
             outside_text=outside_text,
         )
-        if not outside_text:
-            return listing
-        self._workspace.mark_untrusted()
-        return templates.render("prompts/outside_text.md", text=listing)
+        return self._workspace.fenced(listing) if outside_text else listing
 
     async def change_item(
         self,

@@ -91,7 +91,7 @@ class Tools:
             findings = await self._services.claude.run(run)
         except (RunFailed, Unavailable) as error:
             raise ToolError(f"The research did not finish: {error}") from None
-        return self._outside_text(findings)
+        return self._workspace.fenced(findings)
 
     async def read_message(self, message_id: int) -> str:
         """Get a message whole, with its files and any quoted mail."""
@@ -105,8 +105,4 @@ class Tools:
         ]
         text = without_secret("\n".join(filter(None, parts)))
         # The whole of a mail has what it quotes.
-        return self._outside_text(text) if message.untrusted or (message.mail and message.files) else text
-
-    def _outside_text(self, text: str) -> str:
-        self._workspace.mark_untrusted()
-        return templates.render("prompts/outside_text.md", text=text)
+        return self._workspace.fenced(text) if message.untrusted or (message.mail and message.files) else text

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from may_runner import templates
 from may_runner.claude.run import Runs
 from may_runner.disk import write_atomically
 from may_runner.home import Home
@@ -59,6 +60,11 @@ class Workspace:
 
     def mark_untrusted(self) -> None:
         write_atomically(self._untrusted_file, "")
+
+    def fenced(self, outside_text: str) -> str:
+        """As a tool may return it. The job is untrusted from here on."""
+        self.mark_untrusted()
+        return templates.render("prompts/outside_text.md", text=outside_text)
 
     @property
     def deeds(self) -> dict[str, Deed]:

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 from may_schema.messages import MAIN_THREAD, Message
 from may_schema.wording import escaped
 from may_worker import deliveries, messages, settings
-from may_worker.edge import DEVICES, Edge
+from may_worker.edge import DAY_MS, DEVICES, Edge
 from may_worker.platform import Conflict, HttpRequest, Row
 from may_worker.slack import markup
 from may_worker.sql import Queries
@@ -107,7 +107,7 @@ async def _failed(edge: Edge, delivery: Row, error: str, *, may_pass: bool) -> N
     await edge.batch(deliveries.give_up(delivery, error))
     remedy = _REMEDIES.get(error, "Connect it again with `may-runner add slack`.")
     text = f"I couldn't post in Slack ({escaped(error[:100])}). {remedy} It is all here in the app."
-    key = f"slack-failed:{error[:100]}:{delivery['link'].split('-')[1]}:{edge.now // 86_400_000}"
+    key = f"slack-failed:{error[:100]}:{delivery['link'].split('-')[1]}:{edge.now // DAY_MS}"
     with contextlib.suppress(Conflict):  # It has been said today.
         await edge.batch(
             messages.open_thread(edge, MAIN_THREAD),

@@ -19,7 +19,7 @@ _queries = Queries(__file__)
 
 @router.get("/team")
 async def read(edge: TheEdge) -> Team:
-    return Team.model_validate_json(await settings.get(edge, "team") or "{}")
+    return await settings.load(edge, "team", Team)
 
 
 @router.post("/runner/team", dependencies=RUNNER_ONLY, status_code=204)
@@ -43,7 +43,7 @@ async def keep_keys(given: Keys, edge: TheEdge) -> None:
 
 
 async def keys(edge: Edge) -> Keys:
-    return Keys.model_validate_json(await settings.get(edge, "keys") or "{}")
+    return await settings.load(edge, "keys", Keys)
 
 
 @router.post("/workflows/{name}/run")
