@@ -96,11 +96,17 @@ def newcomer(request, tmp_path, model):
 def may(host, newcomer):
     """The command, with a home that uses `host`. Its runner is not started."""
     newcomer.create_home(host.url)
+    # It has the real clock, by which a morning brief could fall into any test.
+    host.sql(
+        """INSERT OR IGNORE INTO settings (name, value) VALUES ('preferences', '{"morning_days": []}')"""
+    )
     return newcomer
 
 
 def pytest_addoption(parser):
     parser.addoption("--pywrangler", action="store_true", help="Run workerd through `pywrangler dev`.")
+    parser.addoption("--chaos-messages", type=int, help="Make the chaos run this long.")
+    parser.addoption("--chaos-seed", type=int, default=1)
 
 
 def pytest_generate_tests(metafunc):

@@ -114,8 +114,8 @@ class HandDrivenRunner:
             "forward": {"billing@may.example": mail.OWNER},
             "app_url": "https://app.may.example",
         }
-        ok(self.client.post("/api/runner/settings", json={"mail": settings, **others}))
         ok(self.client.post("/api/preferences", json={"morning_days": []}))
+        ok(self.client.post("/api/runner/settings", json={"mail": settings, **others}))
         return ok(self.client.get("/api/status"))["mail"]["private_address"]
 
     def read_mail(self, text="Hello", **fields):

@@ -67,6 +67,22 @@ class ControlledEdge(EmbeddedEdge):
         if is_broken:
             self._platform.files.put = broken
 
+    def remove_fences(self, _):
+        """Until it is killed, the edge takes a result from any claim that a job has ever had."""
+        claimed, hand_out = {}, claims._job
+
+        async def remember(edge, row):
+            claimed[row["fence"]] = row
+            return await hand_out(edge, row)
+
+        async def ever_held(edge, fence):
+            return claimed.get(fence)
+
+        claims._job, results.held_job = remember, ever_held
+        sql, names = results._queries._queries["fence"]
+        unchecked = sql.replace("INSERT", "REPLACE").partition("(SELECT")[0] + "1)"
+        results._queries._queries["fence"] = unchecked, names
+
     async def encrypt(self, values):
         return await encrypt.run(self._platform.crypto, *values)
 

@@ -87,8 +87,11 @@ class Host:
         return self.anonymous.post(f"/api/__rig/{name}", json=argument).raise_for_status().json()
 
     def advance(self, seconds):
-        """Move the edge's clock on. An alarm that comes due then fires by itself."""
-        self.control("advance", seconds)
+        """Move the edge's clock on. An alarm that comes due then fires by itself.
+
+        Only between ticks: one that the clock overtook would lose its hold on a mail, which then goes twice.
+        """
+        wait_for(lambda: self.control("advance", seconds))
 
     def set_clock(self, iso):
         self.advance(datetime.fromisoformat(iso).timestamp() - self.control("now"))

@@ -79,9 +79,12 @@ class Hub(entry.Hub):
     async def _advance(self, seconds):
         storage = _Storage(self.ctx.storage)
         due = await storage.getAlarm()
+        if state.begun != state.ended:
+            return False
         state.offset_ms += round(seconds * 1000)
         if due is not None:
             await storage.setAlarm(due)
+        return True
 
     async def _lose_file(self, key):
         await self._platform.files.delete(key)
