@@ -103,6 +103,8 @@ class Triage(Profile):
     max_turns: _Count = 10
     max_usd: _Dollars = 1.0
     slots: _Slots = 2
+    keep_ready: bool = True
+    """Start the Claude CLI before a message comes. That answers sooner, and costs memory but no money."""
 
 
 class Execution(Profile):

@@ -38,11 +38,13 @@ class May:
         self._output = folder / "output.log"
         self._output.touch()
         self._started = []
+        self.process = None
 
     def create_home(self, edge_url=""):
         starter.create_home(self.home, owner={"name": "Sample Owner", "timezone": "America/Chicago"})
         (self.home / "secrets/runner-token").write_text(RUNNER_TOKEN)
-        self.configure(edge={"url": edge_url})
+        # A waiting CLI would cost each test one more start. Those that are about triage switch it on.
+        self.configure(edge={"url": edge_url}, triage={"keep_ready": False})
 
     def configure(self, **tables):
         settings = tomlkit.parse((self.home / "may.toml").read_text())

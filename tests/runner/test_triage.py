@@ -11,6 +11,12 @@ from rig.support import wait_for
 pytestmark = pytest.mark.slow
 
 
+@pytest.fixture
+def may(may):
+    may.configure(triage={"keep_ready": True})
+    return may
+
+
 def test_hello_takes_one_small_call_and_its_cost_is_recorded(may, model, owner):
     may.start()
     assert owner.ask("hello")["content"] == "Hello."

@@ -12,6 +12,12 @@ pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
+def may(may):
+    may.configure(triage={"keep_ready": True})
+    return may
+
+
+@pytest.fixture
 def folder(may):
     """One that the owner has opened, with a link out of it."""
     opened = may.user_folder / "Business"

@@ -60,6 +60,11 @@ def cli_path() -> Path:
     return Path(found)
 
 
+def is_bundled() -> bool:
+    """If not, it is of a version that no test vouches for."""
+    return cli_path().parent.name == "_bundled"
+
+
 def base_environment() -> dict[str, str]:
     # May's own Python comes first, for its PDF, Word and Excel libraries.
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])

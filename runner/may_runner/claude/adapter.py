@@ -7,7 +7,6 @@ import functools
 import hashlib
 import logging
 import secrets
-import shutil
 import uuid
 from collections.abc import AsyncIterator, Callable
 from typing import Any
@@ -15,17 +14,18 @@ from typing import Any
 import claude_agent_sdk as sdk
 
 from may_runner.claude import processes
-from may_runner.claude.account import Accounts, base_environment
+from may_runner.claude.account import Account, Accounts, base_environment, is_bundled
 from may_runner.claude.budget import Budget
+from may_runner.claude.connection import GRACE_SECONDS, Connection, fixed_at_start
 from may_runner.claude.ledger import Ledger
-from may_runner.claude.options import Launch, sdk_options
+from may_runner.claude.options import Launch
 from may_runner.claude.run import CapReached, LimitReached, Run, RunFailed, Unavailable
+from may_runner.claude.standby import Standby
 from may_runner.claude.transcript import AllowanceSpent, Transcript, quoted
 from may_runner.disk import write_atomically
 from may_runner.home import Home
 from may_schema.events import NewEvent
 
-_GRACE_SECONDS = 1.5
 _log = logging.getLogger(__name__)
 
 
@@ -42,6 +42,8 @@ class Claude:
         self._budget = Budget(home, self._ledger)
         self._home_mark = hashlib.sha256(bytes(home.root)).hexdigest()[:12]
         self._closing: set[asyncio.Task[None]] = set()
+        self._standby = Standby(self._close)
+        self._account: Account | None = None
 
     def clear_up_after_crash(self) -> None:
         for run_id in self._ledger.orphaned():
@@ -49,6 +51,7 @@ class Claude:
             self._end(run_id, "killed", None)
 
     async def close(self) -> None:
+        self._standby.dismiss()
         if self._closing:  # Unlike `gather`, this leaves them running if it is cancelled.
             await asyncio.wait(self._closing)
 
@@ -67,27 +70,39 @@ class Claude:
                 if not run.session_file:
                     raise CapReached("it used up what was left of today's budget") from None
 
-    async def _launch(self, run: Run, budget_usd: float) -> str:
-        account = await self.accounts.current()
-        if account.kind == "none":
+    async def stand_by(self, likely: Run | None) -> None:
+        """Keeps a CLI waiting for a run like that one, or none."""
+        if likely and not self._account:  # Asking can be slow, and each run does it anyway.
+            self._account = await self.accounts.current()
+        if likely and self._account and self._account.kind != "none" and is_bundled():
+            environment, budget_usd = _environment(self._account, likely), likely.profile.max_usd
+            fixed = fixed_at_start(likely, environment, budget_usd)
+            self._standby.keep(fixed, lambda: self._start(likely, environment, budget_usd))
+        else:
+            self._standby.dismiss()
+
+    async def _connect(self, run: Run, budget_usd: float) -> Connection:
+        self._account = await self.accounts.current()
+        if self._account.kind == "none":
             raise Unavailable("sign_in")
+        environment = _environment(self._account, run)
+        waiting = await self._standby.take(fixed_at_start(run, environment, budget_usd), run)
+        return waiting or self._start(run, environment, budget_usd)
+
+    def _start(self, run: Run, environment: dict[str, str], budget_usd: float) -> Connection:
         run_id = secrets.token_hex(8)
-        session, resume = _session(run)
-        launch = Launch(
-            mark=f"{self._home_mark}-{run_id}",
-            environment=base_environment() | account.variables | {"TZ": run.job.timezone},
-            scratch=processes.new_scratch(),
-            budget_usd=budget_usd,
-            session=session,
-            resume=resume,
-        )
-        self._ledger.start(run_id, run, session)
+        mark, scratch = f"{self._home_mark}-{run_id}", processes.new_scratch()
+        return Connection(run, Launch(run_id, mark, environment, scratch, budget_usd, *_session(run)))
+
+    async def _launch(self, run: Run, budget_usd: float) -> str:
+        connection = await self._connect(run, budget_usd)
+        run_id = connection.launch.run_id
         transcript = Transcript(run, functools.partial(self._ledger.estimate, run_id))
-        client = sdk.ClaudeSDKClient(sdk_options(run, launch))
         ending = "stopped"
         try:
+            self._ledger.start(run_id, run, connection.launch.session)
             answer = await _converse(
-                client, run, transcript, resume, lambda: self._ledger.is_crowded_out(run_id, run)
+                connection, run, transcript, lambda: self._ledger.is_crowded_out(run_id, run)
             )
             ending = "answered"
             return answer
@@ -95,22 +110,24 @@ class Claude:
             ending = error.reason if isinstance(error, Unavailable) else "failed"
             raise
         finally:
-            await self._wind_up(client, launch, transcript, run_id, ending)
+            await self._wind_up(connection, transcript, ending)
 
-    async def _wind_up(
-        self, client: sdk.ClaudeSDKClient, launch: Launch, transcript: Transcript, run_id: str, ending: str
-    ) -> None:
+    async def _wind_up(self, connection: Connection, transcript: Transcript, ending: str) -> None:
         try:
             if transcript.began and transcript.result is None:
-                await _interrupt(client, transcript)
+                await _interrupt(connection.client, transcript)
         finally:
-            self._end(run_id, ending, transcript.result.total_cost_usd if transcript.result else None)
-            closing = asyncio.create_task(_close(client, launch))
-            self._closing.add(closing)
-            closing.add_done_callback(self._closing.discard)
+            closing = self._close(connection)
+            result = transcript.result
+            self._end(connection.launch.run_id, ending, result.total_cost_usd if result else None)
         # A quick answer need not wait. A session must be saved, and its folder still, before either is read.
-        if launch.session:
+        if connection.launch.session:
             await asyncio.shield(closing)
+
+    def _close(self, connection: Connection) -> asyncio.Task[None]:
+        self._closing.add(closing := asyncio.create_task(connection.close()))
+        closing.add_done_callback(self._closing.discard)
+        return closing
 
     def _end(self, run_id: str, ending: str, session_usd: float | None) -> None:
         row = self._ledger.end(run_id, ending, session_usd)
@@ -131,6 +148,10 @@ class Claude:
                 self._record(warning)
 
 
+def _environment(account: Account, run: Run) -> dict[str, str]:
+    return base_environment() | account.variables | {"TZ": run.job.timezone}
+
+
 def _session(run: Run) -> tuple[str | None, bool]:
     """Its id, and whether it began in an earlier run."""
     if run.session_file is None:
@@ -142,15 +163,12 @@ def _session(run: Run) -> tuple[str | None, bool]:
 
 
 async def _converse(
-    client: sdk.ClaudeSDKClient,
-    run: Run,
-    transcript: Transcript,
-    resume: bool,
-    is_crowded_out: Callable[[], bool],
+    connection: Connection, run: Run, transcript: Transcript, is_crowded_out: Callable[[], bool]
 ) -> str:
+    client = connection.client
     try:
         async with asyncio.timeout(run.profile.timeout_seconds):
-            await client.connect()
+            await connection.started
             await client.query(_with_images(run) if run.images else run.prompt)
             async for message in client.receive_response():
                 transcript.follow(message)
@@ -165,7 +183,7 @@ async def _converse(
             f"it ran out of time after {run.profile.timeout_seconds} seconds ({setting})"
         ) from None
     except Exception as error:  # The SDK raises plain Exceptions too.
-        if resume and isinstance(error, sdk.ResultError) and not transcript.began:
+        if connection.launch.resume and isinstance(error, sdk.ResultError) and not transcript.began:
             raise _SessionGone from None
         raise RunFailed(f"the Claude CLI stopped unexpectedly: {quoted(error)}") from error
     return transcript.answer()
@@ -190,15 +208,7 @@ async def _with_images(run: Run) -> AsyncIterator[dict[str, Any]]:
 async def _interrupt(client: sdk.ClaudeSDKClient, transcript: Transcript) -> None:
     """Unlike a kill, this makes the CLI report what it has spent."""
     with contextlib.suppress(Exception):
-        async with asyncio.timeout(_GRACE_SECONDS):
+        async with asyncio.timeout(GRACE_SECONDS):
             await client.interrupt()
             async for message in client.receive_response():
                 transcript.follow(message)
-
-
-async def _close(client: sdk.ClaudeSDKClient, launch: Launch) -> None:
-    leaving = asyncio.create_task(client.disconnect())
-    await asyncio.wait([leaving], timeout=_GRACE_SECONDS)
-    await asyncio.to_thread(processes.kill_marked, launch.mark)
-    await asyncio.gather(leaving, return_exceptions=True)
-    shutil.rmtree(launch.scratch, ignore_errors=True)

@@ -1,6 +1,7 @@
 """A run, as options for the SDK."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ import claude_agent_sdk as sdk
 
 from may_runner.claude import guard, processes, sandbox
 from may_runner.claude.account import cli_path
-from may_runner.claude.run import Run, Tool
+from may_runner.claude.run import Run
 from may_runner.claude.tool_calls import ToolCall
 
 _log = logging.getLogger(__name__)
@@ -17,6 +18,7 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Launch:
+    run_id: str
     mark: str
     environment: dict[str, str]
     scratch: Path
@@ -26,7 +28,10 @@ class Launch:
     resume: bool
 
 
-def sdk_options(run: Run, launch: Launch) -> sdk.ClaudeAgentOptions:
+def sdk_options(current: Callable[[], Run], launch: Launch) -> sdk.ClaudeAgentOptions:
+    """Tools and the guard ask for the run at each call, since a waiting CLI is given its own later."""
+    run = current()
+    tools = [_sdk_tool(current, position) for position in range(len(run.tools))]
     # By file, since anyone on the computer can read a command line.
     system_prompt = launch.scratch / "system.md"
     system_prompt.write_text(run.system_prompt, "utf-8")
@@ -42,12 +47,10 @@ def sdk_options(run: Run, launch: Launch) -> sdk.ClaudeAgentOptions:
         session_id=None if launch.resume else launch.session,
         extra_args={"system-prompt-snapshot": "off"} if launch.session else {"no-session-persistence": None},
         tools=list(run.access.built_in_tools),
-        mcp_servers={"may": sdk.create_sdk_mcp_server("may", tools=[*map(_sdk_tool, run.tools)])}
-        if run.tools
-        else {},
+        mcp_servers={"may": sdk.create_sdk_mcp_server("may", tools=tools)} if tools else {},
         # With no allow rules, a call that the hook fails to grant is refused.
         permission_mode="dontAsk",
-        hooks={"PreToolUse": [_guard_hook(run)]},
+        hooks={"PreToolUse": [_guard_hook(current)]},
         sandbox=sandbox.sandbox_settings(run.access, launch.scratch)
         if "Bash" in run.access.built_in_tools
         else None,
@@ -67,11 +70,11 @@ def _environment(run: Run, launch: Launch) -> dict[str, str]:
     return processes.under_warden(cli_path(), for_cli, launch.mark)
 
 
-def _guard_hook(run: Run) -> sdk.HookMatcher:
-    own_tools = {f"mcp__may__{tool.__name__}" for tool in run.tools}
-
+def _guard_hook(current: Callable[[], Run]) -> sdk.HookMatcher:
     async def decide(call: Any, tool_use_id: str | None, context: sdk.HookContext) -> Any:
+        run = current()
         try:
+            own_tools = {f"mcp__may__{tool.__name__}" for tool in run.tools}
             guard.check(run.access, own_tools, call["tool_name"], call["tool_input"])
             decision = {"permissionDecision": "allow"}
         except Exception as error:  # Any at all: if a hook raises, the CLI runs read-only calls regardless.
@@ -82,11 +85,11 @@ def _guard_hook(run: Run) -> sdk.HookMatcher:
     return sdk.HookMatcher(hooks=[decide], on_failure="block")
 
 
-def _sdk_tool(tool: Tool) -> sdk.SdkMcpTool[Any]:
-    call = ToolCall(tool)
-
+def _sdk_tool(current: Callable[[], Run], position: int) -> sdk.SdkMcpTool[Any]:
     async def answer(arguments: dict[str, Any]) -> dict[str, Any]:
+        call = ToolCall(current().tools[position])
         # The SDK hands an exception's text to the model as the tool's error.
         return {"content": [{"type": "text", "text": await call(arguments)}]}
 
-    return sdk.SdkMcpTool(call.name, call.description, call.schema, answer)
+    shown = ToolCall(current().tools[position])
+    return sdk.SdkMcpTool(shown.name, shown.description, shown.schema, answer)

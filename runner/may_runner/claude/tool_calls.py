@@ -1,6 +1,7 @@
 """A typed function as a model sees and calls it."""
 
 import inspect
+import weakref
 from typing import Any, cast
 
 from pydantic import TypeAdapter
@@ -23,12 +24,18 @@ class _TerseSchema(GenerateJsonSchema):
         }
 
 
+# Making the schemas of a run's tools takes longer than all else that comes before its first request.
+_schemas: weakref.WeakKeyDictionary[object, dict[str, Any]] = weakref.WeakKeyDictionary()
+
+
 class ToolCall:
     def __init__(self, tool: Tool) -> None:
-        self._adapter: TypeAdapter[Any] = TypeAdapter(cast(Any, tool))
+        self._tool = cast(Any, tool)
         self.name = tool.__name__
         self.description = " ".join((inspect.getdoc(tool) or "").split())
-        self.schema = self._adapter.json_schema(schema_generator=_TerseSchema)
+        if (function := getattr(tool, "__func__", tool)) not in _schemas:
+            _schemas[function] = TypeAdapter(self._tool).json_schema(schema_generator=_TerseSchema)
+        self.schema = _schemas[function]
 
     async def __call__(self, arguments: dict[str, Any]) -> str:
-        return str(await self._adapter.validate_python(arguments))
+        return str(await TypeAdapter(self._tool).validate_python(arguments))

@@ -11,8 +11,10 @@ from dataclasses import dataclass
 from may_runner.backup.rotation import DailyBackup
 from may_runner.claude.account import Accounts
 from may_runner.claude.adapter import Claude
+from may_runner.claude.run import local_job
 from may_runner.disk import write_atomically
 from may_runner.doctor import self_check
+from may_runner.errors import MayError
 from may_runner.home import Home
 from may_runner.inbox.client import EdgeClient, EdgeDown, EdgeRefused
 from may_runner.inbox.line import Line
@@ -23,7 +25,7 @@ from may_runner.service import power
 from may_runner.settings import Settings
 from may_runner.watch.exchange import Exchange
 from may_runner.watch.watchdog import Watchdog
-from may_runner.work.jobs import carry_out
+from may_runner.work.jobs import carry_out, likely_triage
 from may_runner.work.workspace import Services, Workspace
 from may_schema import PROTOCOL, limits
 from may_schema.jobs import Hello, Job, JobKind, Outcome, Poll, PollAnswer, Release, Result, Wait, WaitReason
@@ -55,6 +57,7 @@ class Runner:
         self._board = Board(home, edge, on_change=self._rung.set)
         self._backup = DailyBackup(home)
         self._slots: dict[str, _Slot] = {}
+        self._latest_triage = local_job(home.settings.owner.timezone)
         self._failures = 0
         self._greeted = False
         self._pushed: Settings | None = None
@@ -131,6 +134,7 @@ class Runner:
         if answer.job:
             self._start(answer.job)
             return 0
+        await self._stand_by()
         await self._watchdog.edge_answered(answer.cron_silent_seconds)
         await self._exchange.keep_up(answer.report_at)
         self._upkeep.keep_up(answer)
@@ -139,6 +143,14 @@ class Runner:
         if not holding:
             self._backup.start_if_due()
         return min(answer.next_in_seconds or limits.POLL_SECONDS, limits.POLL_SECONDS)
+
+    async def _stand_by(self) -> None:
+        """Not during a triage, which a starting CLI would slow down."""
+        if not any(slot.job.kind == "triage" for slot in self._slots.values()):
+            is_wanted = self._home.settings.triage.keep_ready
+            with contextlib.suppress(MayError, OSError):  # The next job meets the same fault, and reports it.
+                likely = likely_triage(self._services, self._latest_triage) if is_wanted else None
+                await self._claude.stand_by(likely)
 
     async def _say_hello(self) -> None:
         id_file = self._home.id_file
@@ -174,6 +186,8 @@ class Runner:
     def _start(self, job: Job) -> None:
         _log.info("Job %s: %s began.", job.id, job.kind)
         self._home.reload_settings()
+        if job.kind == "triage":
+            self._latest_triage = job
         task = asyncio.create_task(self._work(job))
         self._slots[job.fence] = _Slot(job, task)
         task.add_done_callback(lambda _: self._report(job, task))

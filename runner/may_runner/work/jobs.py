@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from may_runner import templates
 from may_runner.actions import carrying_out
-from may_runner.claude.run import RunFailed, Unavailable
+from may_runner.claude.run import Run, RunFailed, Unavailable
 from may_runner.claude.transcript import quoted
 from may_runner.errors import MayError
 from may_runner.home import command
@@ -36,6 +36,12 @@ async def carry_out(services: Services, job: Job, show_draft: Callable[[str], No
     with contextlib.suppress(asyncio.CancelledError):  # An answer that is paid for is not handed back.
         await asyncio.to_thread(minutes.take, services.home, job, outcome)
     return outcome
+
+
+def likely_triage(services: Services, latest: Job) -> Run:
+    """The next is expected to be like the latest, but May's own."""
+    job = latest.model_copy(update={"messages": [], "history": latest.history + latest.messages})
+    return Phases(services, job, lambda text: None).triage_outline()
 
 
 async def _outcome(services: Services, job: Job, show_draft: Callable[[str], None]) -> Outcome:

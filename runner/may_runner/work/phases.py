@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -67,12 +68,8 @@ class Phases:
         if self._commands.texts and not self._commands.others:
             return await self._answer("")
         self._job = self._job.model_copy(update={"messages": self._commands.others})
-        # Grep's description is a fifth of a request, and `memory_search` covers all but documents.
-        has_documents = self._home.folders or any(
-            message.files for message in self._job.messages + self._job.history
-        )
         try:
-            text = await self._run(_READING_TOOLS if has_documents else ["Read", "Glob"], tools.for_triage)
+            text = await self._run(self.triage_outline())
         except (RunFailed, Unavailable) as error:
             # A handoff that was already chosen stands; so does a request that proved too big.
             if not tools.briefs and not isinstance(error, LimitReached):
@@ -85,10 +82,17 @@ class Phases:
             text=fit(self._with_record(text)),
             classification=tools.classification,
             agent_name=self._part.name if self._part.agent else None,
-            instructions=fit("\n\n".join(tools.briefs)),
+            instructions=fit("\n\n".join([*tools.briefs, *self._proposed])),
             notices=self._new_faults(),
             **self._what_goes_with_it(),
         )
+
+    def triage_outline(self) -> Run:
+        # Grep's description is a fifth of a request, and `memory_search` covers all but documents.
+        has_documents = self._home.folders or any(
+            message.files for message in self._job.messages + self._job.history
+        )
+        return self._outline(_READING_TOOLS if has_documents else ["Read", "Glob"], self._tools.for_triage)
 
     async def execute(self) -> Answer | Failure:
         self._workspace.outbox.mkdir(parents=True, exist_ok=True)
@@ -98,7 +102,7 @@ class Phases:
         else:
             built_in.append("Bash")
         try:
-            return await self._answer(await self._run(built_in, self._tools.for_execution))
+            return await self._answer(await self._run(self._outline(built_in, self._tools.for_execution)))
         except LimitReached as error:
             _log.warning("Job %s: %s", self._job.id, error)
             files, _ = await asyncio.to_thread(outbox.collect, self._workspace.outbox)
@@ -110,53 +114,67 @@ class Phases:
                 deeds=self._deeds,
             )
 
-    async def _run(self, built_in: list[str], tools: list[Tool]) -> str:
-        job, home, workspace, notes = self._job, self._home, self._workspace, self._home.untrusted_notes
-        part, purpose, charge = self._part, _PURPOSES[job.kind], self._tools.charge
+    def _outline(self, built_in: list[str], tools: list[Tool]) -> Run:
+        """A run with all but its prompts."""
+        job, part, purpose, charge = self._job, self._part, _PURPOSES[self._job.kind], self._tools.charge
+        profile = part.profile(getattr(self._home.settings, purpose))
+        return Run(
+            purpose=purpose,
+            job=job,
+            profile=profile.model_copy(update={"max_usd": charge.cap_usd or profile.max_usd}),
+            system_prompt="",
+            prompt="",
+            access=self._access(part.built_in(built_in)),
+            tools=part.equip(self._services, job, self._workspace, tools),
+            asides=self._tools.remembering.writing_tools,
+            session_file=None if job.kind == "triage" else self._workspace.session_file,
+            on_text=(lambda text: None) if part.agent and part.agent.voice.voice_gate else self._show_draft,
+            charge=charge,
+        )
+
+    async def _run(self, outline: Run) -> str:
+        run = replace(outline, system_prompt=await self._system_prompt(outline), prompt=await self._prompt())
+        text, agent = await self._services.claude.run(run), self._part.agent
+        return await voice.gate(self._services, self._job, agent, run.charge, text) if agent else text
+
+    async def _system_prompt(self, outline: Run) -> str:
+        home, notes = self._home, self._home.untrusted_notes
         bundle = await asyncio.to_thread(
-            cold_start.start, home, agent=part.name, synced_within_seconds=_SYNCED_WITHIN_SECONDS
+            cold_start.start, home, agent=self._part.name, synced_within_seconds=_SYNCED_WITHIN_SECONDS
         )
         self._faults += bundle.faults
-        is_execution, built_in = job.kind != "triage", part.built_in(built_in)
-        profile = part.profile(getattr(home.settings, purpose))
-        system_prompt = templates.render(
-            f"prompts/{'execution' if is_execution else 'triage'}_system.md",
-            agent=part.agent,
+        return templates.render(
+            f"prompts/{'triage' if self._job.kind == 'triage' else 'execution'}_system.md",
+            agent=self._part.agent,
             team=self._roster,
-            can_write="Write" in built_in,
-            profile=profile,
+            can_write="Write" in outline.access.built_in_tools,
+            profile=outline.profile,
             limits=limits,
-            has_bash="Bash" in built_in,
+            has_bash="Bash" in outline.access.built_in_tools,
             brain=home.brain,
             folders=home.folders,
             repos=home.repos,
             bundle=bundle.text,
             untrusted_notes=notes if notes.exists() else None,
         )
-        prompt = templates.render(
+
+    async def _prompt(self) -> str:
+        job, workspace = self._job, self._workspace
+        deeds = [deed.text for deed in workspace.deeds.values()]
+        return templates.render(
             "prompts/conversation.md",
             job=job,
-            brief=part.brief,
+            brief=self._part.brief,
             attachments=await self._receive_files(),
             now=datetime.now(ZoneInfo(job.timezone)),
             interrupted=workspace.session_file.exists(),
-            already_done=[*(deed.text for deed in workspace.deeds.values()), *job.changes_made],
+            already_done=[*deeds, *job.changes_made, *self._proposed],
         )
-        run = Run(
-            purpose=purpose,
-            job=job,
-            profile=profile.model_copy(update={"max_usd": charge.cap_usd or profile.max_usd}),
-            system_prompt=system_prompt,
-            prompt=prompt,
-            access=self._access(built_in),
-            tools=part.equip(self._services, job, workspace, tools),
-            asides=self._tools.remembering.writing_tools,
-            session_file=workspace.session_file if is_execution else None,
-            on_text=(lambda text: None) if part.agent and part.agent.voice.voice_gate else self._show_draft,
-            charge=charge,
-        )
-        text = await self._services.claude.run(run)
-        return await voice.gate(self._services, job, part.agent, charge, text) if part.agent else text
+
+    @property
+    def _proposed(self) -> list[str]:
+        """A later run that did not know of these would propose them again, in other words."""
+        return [templates.render("prompts/proposed.md", **dict(each)) for each in self._workspace.actions]
 
     async def _receive_files(self) -> dict[int, Unpacked]:
         """Only for marked messages: the original of an owner's plain mail holds nothing new but quotes."""

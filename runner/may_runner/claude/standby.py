@@ -1,0 +1,46 @@
+"""A CLI that is started before its message comes. It has heard nothing, and calls no model as it waits."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+
+from may_runner.claude.connection import Connection
+from may_runner.claude.run import Run
+
+_PATIENCE_SECONDS = 10
+_log = logging.getLogger(__name__)
+
+
+class Standby:
+    """`fixed` is a CLI's `fixed_at_start`. Only a run for which that is the same gets it."""
+
+    def __init__(self, close: Callable[[Connection], object]) -> None:
+        self._close = close
+        self._waiting: Connection | None = None
+        self._fixed: object = None
+
+    def keep(self, fixed: object, start: Callable[[], Connection]) -> None:
+        if not self._waiting or fixed != self._fixed:
+            self.dismiss()
+            self._waiting, self._fixed = start(), fixed
+
+    def dismiss(self) -> None:
+        if self._waiting:
+            self._close(self._waiting)
+        self._waiting = None
+
+    async def take(self, fixed: object, run: Run) -> Connection | None:
+        if not self._waiting or fixed != self._fixed:
+            return None
+        connection, self._waiting = self._waiting, None
+        try:
+            async with asyncio.timeout(_PATIENCE_SECONDS):
+                await connection.take_on(run)
+        except Exception as error:  # The SDK raises plain Exceptions too. It is no fault of the job's.
+            _log.info("The waiting CLI has gone, so another is started. %r", error)
+            self._close(connection)
+            return None
+        except asyncio.CancelledError:
+            self._close(connection)
+            raise
+        return connection
