@@ -10,7 +10,7 @@ EDGE_SOURCES := wrangler.toml requirements/edge.txt \
 	$(shell find worker schema runner/may_runner/deploy -type f -not -name '*.pyc')
 STAGED := .build/home/system/deploy
 
-.PHONY: run test test-cloudflare quick bench screenshots lint format lock test-tools
+.PHONY: run test test-cloudflare quick chaos bench screenshots lint format lock test-tools
 .DELETE_ON_ERROR:
 
 run: .venv/.runtime ## Start May. ARGS="--port 9000" goes to `may-runner up`.
@@ -26,6 +26,9 @@ test-cloudflare: .build/bundle ## The contract suite on Cloudflare's own runtime
 quick: .venv/.dev ## The inner loop: no workerd, Claude CLI or browser.
 	$(BIN)/ruff check .
 	$(BIN)/pytest -q -m "not workerd and not slow" $(ARGS)
+
+chaos: .build/bundle ## 1,000 messages on each host while everything fails. SEED=N gives another run.
+	$(BIN)/pytest -qs tests/runner/test_chaos.py --chaos-messages 1000 --chaos-seed $(or $(SEED),1) --timeout 3600 $(ARGS)
 
 bench: .venv/.dev | test-tools ## The figures in docs/performance.md.
 	$(BIN)/python tests/bench.py

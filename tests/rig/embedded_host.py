@@ -17,6 +17,7 @@ from starlette.responses import JSONResponse
 
 from may_runner.embedded.host import EmbeddedEdge
 from may_runner.home import Home
+from may_worker import claims, results
 
 home, port = Home(Path(sys.argv[1])), int(sys.argv[2])
 
@@ -55,7 +56,10 @@ class ControlledEdge(EmbeddedEdge):
         return [self.begun, self.ended]
 
     def advance(self, seconds):
+        if self.begun != self.ended:
+            return False
         self.offset += seconds
+        return True
 
     def sql(self, statements):
         with contextlib.closing(sqlite3.connect(home.edge_state / "edge.db")) as database, database:

@@ -1,10 +1,11 @@
 """A TCP relay in front of a host, for breaking things at an exact moment."""
 
 import contextlib
+import re
 import socket
 import threading
 
-RESULT = b"POST /api/runner/result"
+RESULT = "/api/runner/result"
 
 
 class Relay:
@@ -13,9 +14,9 @@ class Relay:
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.url = f"http://127.0.0.1:{self._listener.getsockname()[1]}"
         self.refuse_sockets = False
-        # Each is called once, in place of passing on a posted result or the edge's response to it.
-        self.before_result = None
-        self.after_result = None
+        # By path. Each is called once, in place of passing on a POST, or the edge's response to it.
+        self.before = {}
+        self.after = {}
         threading.Thread(target=self._accept, daemon=True).start()
 
     def _accept(self):
@@ -25,16 +26,16 @@ class Relay:
                 threading.Thread(target=self._serve, args=[client], daemon=True).start()
 
     def _serve(self, client):
-        posted = threading.Event()
+        posted = []
 
         def pass_request(data):
-            if data.startswith(RESULT):
-                posted.set()
-                return not self._fire("before_result")
+            if post := re.match(rb"POST (\S+)", data):
+                posted.append(post[1].decode())
+                return not _fire(self.before, posted[-1])
             return not (self.refuse_sockets and data.startswith(b"GET /api/socket"))
 
         def pass_response(_):
-            return not (posted.is_set() and self._fire("after_result"))
+            return not (posted and _fire(self.after, posted.pop()))
 
         with (
             contextlib.suppress(OSError),
@@ -44,19 +45,19 @@ class Relay:
             threading.Thread(target=_pipe, args=[edge, client, pass_response], daemon=True).start()
             _pipe(client, edge, pass_request)
 
-    def _fire(self, hook):
-        action = getattr(self, hook)
-        setattr(self, hook, None)
-        if action:
-            action()
-        return action
-
     def close(self):
         self._listener.close()
 
 
+def _fire(hooks, path):
+    if action := hooks.pop(path, None):
+        action()
+    return action
+
+
 def _pipe(source, target, should_pass):
     with contextlib.suppress(OSError):
+        target.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
         while (data := source.recv(65536)) and should_pass(data):
             target.sendall(data)
     for end in (source, target):

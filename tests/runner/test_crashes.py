@@ -6,7 +6,7 @@ import pytest
 
 from rig.may import May
 from rig.model import hand_off, hang, say, steps, use
-from rig.relay import Relay
+from rig.relay import RESULT, Relay
 from rig.support import is_alive, wait_for
 
 pytestmark = pytest.mark.slow
@@ -97,12 +97,12 @@ def test_a_killed_cli_costs_one_try(may, model, owner):
 
 
 @pytest.mark.on_both_hosts
-@pytest.mark.parametrize("moment", ["before_result", "after_result"])
+@pytest.mark.parametrize("moment", ["before", "after"])
 def test_an_edge_killed_mid_post_gives_one_answer_that_was_paid_for_once(
     host, may, model, owner, relay, moment
 ):
     killed = threading.Event()
-    setattr(relay, moment, lambda: (host.kill(), killed.set()))
+    getattr(relay, moment)[RESULT] = lambda: (host.kill(), killed.set())
     model.triage = steps(REMEMBER, say("Noted."))
     may.start()
     sent = owner.send("The van needs a service")
