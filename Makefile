@@ -30,8 +30,8 @@ quick: .venv/.dev ## The inner loop: no workerd, Claude CLI or browser.
 chaos: .build/bundle ## 1,000 messages on each host while everything fails. SEED=N gives another run.
 	$(BIN)/pytest -qs tests/runner/test_chaos.py --chaos-messages 1000 --chaos-seed $(or $(SEED),1) --timeout 3600 $(ARGS)
 
-bench: .venv/.dev | test-tools ## The figures in docs/performance.md.
-	$(BIN)/python tests/bench.py
+bench: .build/bundle ## The figures in docs/performance.md. ARGS="reply quotas" runs only those parts.
+	cd tests && ../$(BIN)/python -m bench $(ARGS)
 
 screenshots: .venv/.dev | test-tools ## The app's icons and the README's pictures. ARGS=FOLDER adds every view.
 	$(BIN)/python tests/screenshots.py $(ARGS)

@@ -49,6 +49,16 @@ def test_a_conversation_can_be_searched_later_with_nothing_running(may, model, o
     assert f"Owner, message {sent}: The zeppelin" in may.ok("search", "zeppelin", "due", "--limit", "5")
 
 
+def test_a_search_shows_outside_text_only_to_a_run_that_asks_for_it(may, model, owner):
+    (notes := may.home / "system/untrusted-notes").mkdir()
+    (notes / "gravel.md").write_text("Gravel comes from ACME.")
+    may.start()
+    for asks_for_it in (False, True):
+        model.triage = steps(use("memory_search", query="gravel", outside_text=asks_for_it), say("Done."))
+        assert owner.ask("Who supplies us?")["untrusted"] == asks_for_it
+        assert ("ACME" in model.calls[-1].results[0]) == asks_for_it
+
+
 def test_beside_outside_text_only_the_owners_own_sentence_is_remembered_at_once(may, model, owner):
     model.triage = steps(
         use("research", question="Who sells gravel?"),

@@ -249,3 +249,20 @@ def test_a_failed_deploy_is_told_and_tried_again_and_each_shipment_rolls_back(al
     spec.write_text(spec.read_text().replace("Make the total", "Double the total"))
     another = alone.json("mission", "add", str(spec))
     assert another["id"] == "MISSION-002" and "1 commit that you have not pushed" in another["flags"][0]
+
+
+def test_a_mission_drawn_from_outside_text_gets_no_network_and_no_file_before_its_go(
+    may, live_site, model, owner, web
+):
+    may.configure(missions={"registries": [web.url.removeprefix("http://")]})
+    fetch = {"text": "Fetches", "run": f"curl -sf --noproxy '' {web.url}"}
+    drafts = [use("create_mission", objective=name, criteria=[fetch]) for name in ("Own", "Suggested")]
+    may.start()
+    model.triage = steps(drafts[0], say("Drafted."))
+    owner.ask("Build it")
+    model.triage = steps(use("research", question="What next?"), drafts[1], say("Drafted."))
+    owner.ask("Build what they suggest")
+    asks = wait_for(lambda: len(found := owner.asks()) == 2 and found, 60)
+    reached = {ask["card"]["objective"]: ask["card"]["criteria"][0]["passed_before"] for ask in asks}
+    assert reached == {"Own": True, "Suggested": False}
+    assert [path.parent.name for path in may.brain.glob("missions/*/mission.json")] == ["MISSION-001"]

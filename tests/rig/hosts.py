@@ -1,5 +1,6 @@
 """The two hosts of the edge, as processes with the same controls."""
 
+import collections
 import hashlib
 import itertools
 import json
@@ -23,7 +24,9 @@ from rig.support import NODE, PROJECT, free_port, kill_tree, wait_for
 RUNNER_TOKEN = "sample-runner-token"
 TOKEN_HASH = hashlib.sha256(RUNNER_TOKEN.encode()).hexdigest()
 BUNDLE = PROJECT / ".build/bundle"
-CONTROLS = [PROJECT / "tests/rig/workerd/controlled.py", PROJECT / "tests/rig/encrypt.py"]
+CONTROLS = [
+    PROJECT / f"tests/rig/{name}.py" for name in ("workerd/controlled", "workerd/metering", "encrypt")
+]
 ANYTHING_DUE = """
     SELECT 1 FROM deliveries WHERE status = 'pending' AND not_before <= {now}
     UNION ALL SELECT 1 FROM schedules WHERE NOT paused AND next_at <= {now}
@@ -231,6 +234,9 @@ class Workerd(Host):
             return "try again"
         forwards = result.get("forwards") or [{}]
         return _verdict(result.get("rejectReason"), forwards[0].get("recipient"))
+
+    def usage(self):
+        return collections.Counter(self.control("usage"))
 
     def _sent(self, **query):
         return self.anonymous.get("/cdn-cgi/local/explorer/api/local/email/sending", params=query).json()[

@@ -8,7 +8,7 @@ from rig import mail
 from rig.callers import Owner, ok
 from rig.support import wait_for
 
-_APP_THREADS = ["main", "quotes", "staff", "van"]
+_APP_THREADS = ["chat", "quotes", "staff", "van"]
 _MAIL_THREADS = 3
 _MAILS_A_DAY = 300
 

@@ -8,11 +8,13 @@ from urllib.parse import urlsplit
 
 import encrypt
 import js
+from metering import hub_at_work, meter, usage
 
 import entry
-from may_worker.cloudflare.adapters import cloudflare_platform
+from may_worker.cloudflare.adapters import _D1, cloudflare_platform
 from may_worker.cloudflare.bridge import js_value
 from may_worker.cloudflare.mail import hand_to_hub
+from may_worker.edge import Edge
 from may_worker.platform import Statement
 
 # Not on the Hub, which forgets when it hibernates.
@@ -52,6 +54,7 @@ def _controlled_platform(ctx, env):
 
     platform.files.put, platform.http.fetch = put_unless_broken, fetch_from_the_mock
     platform.alarm._storage = _Storage(ctx.storage)
+    meter(platform)
     return dataclasses.replace(platform, clock=_now)
 
 
@@ -61,7 +64,8 @@ entry.cloudflare_platform = _controlled_platform
 async def _counted(tick):
     state.begun += 1
     try:
-        await tick
+        with hub_at_work():
+            await tick
     finally:
         state.ended += 1
 
@@ -71,7 +75,26 @@ class Hub(entry.Hub):
         await _counted(super().alarm(info))
 
     async def run_cron(self):
+        usage["Worker requests"] += 1
         await _counted(super().run_cron())
+
+    async def fetch(self, request):
+        usage["Worker requests"] += 1
+        with hub_at_work():
+            return await super().fetch(request)
+
+    async def route_mail(self, recipient):
+        usage["Worker requests"] += 1
+        with hub_at_work():
+            return await super().route_mail(recipient)
+
+    async def receive_mail(self, *mail):
+        with hub_at_work():
+            return await super().receive_mail(*mail)
+
+    async def webSocketMessage(self, socket, frame):
+        with hub_at_work("frames"):
+            await super().webSocketMessage(socket, frame)
 
     async def control(self, name, argument):
         return json.dumps(await getattr(self, f"_{name}")(json.loads(argument)))
@@ -92,6 +115,12 @@ class Hub(entry.Hub):
     async def _break_storage(self, is_broken):
         state.is_storage_broken = is_broken
 
+    async def _usage(self, _):
+        return usage
+
+    async def _ring(self, tags):
+        Edge(self._platform).ring(*tags)
+
     async def _ticks(self, _):
         return [state.begun, state.ended]
 
@@ -102,7 +131,8 @@ class Hub(entry.Hub):
         return await encrypt.run(self._platform.crypto, *values)
 
     async def _sql(self, statements):
-        return (await self._platform.database.batch([Statement(sql, []) for sql in statements]))[-1]
+        unmetered = _D1(self.env._env.DB)
+        return (await unmetered.batch([Statement(sql, []) for sql in statements]))[-1]
 
 
 class Default(entry.Default):

@@ -1,0 +1,1 @@
+"""Each module's `measure` yields figures: a name, a value, and the most that it may be."""

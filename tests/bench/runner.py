@@ -1,0 +1,126 @@
+"""The runner's speed and memory, with the real CLI and a model that answers at once."""
+
+import contextlib
+import json
+import statistics
+import subprocess
+import time
+
+import httpx
+import psutil
+from websockets.sync.client import connect
+
+from may_runner.claude.account import cli_path
+from rig.callers import Owner
+from rig.may import May
+from rig.model import ScriptedModel, hang, steps
+from rig.support import wait_for
+
+ROUNDS = 21
+JOBS = 1000
+REST_SECONDS = 1  # Neither side is timed while the other starts or clears up.
+IDLE_SECONDS = 65  # Two polls.
+
+
+def timed(action):
+    start = time.perf_counter()
+    action()
+    return time.perf_counter() - start
+
+
+def run_bare_cli(may):
+    quiet = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "DISABLE_AUTOUPDATER": "1"}
+    subprocess.run(
+        [cli_path(), "-p", "hello"],
+        env=may.environment | quiet,
+        cwd=may.user_folder,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        check=True,
+    )
+
+
+def send_and_await_reply(owner, socket):
+    """As the app does it: post, then read at each ring."""
+    sent = owner.send("hello")
+    while not (json.loads(socket.recv(30))["type"] == "ring" and owner.receipt(sent) == "answered"):
+        pass
+
+
+def measure_latency(may, owner, socket):
+    ours, bare = [], []
+    for _ in range(ROUNDS):
+        time.sleep(REST_SECONDS)
+        bare.append(timed(lambda: run_bare_cli(may)))
+        time.sleep(REST_SECONDS)
+        ours.append(timed(lambda: send_and_await_reply(owner, socket)))
+    return statistics.median(ours), statistics.median(bare)
+
+
+def measure_restart(may, model, owner):
+    model.triage = steps(hang())
+    calls = len(model.calls)
+    owner.send("hello")
+    wait_for(lambda: len(model.calls) > calls)
+    may.kill()
+    return timed(lambda: (may.start("run"), wait_for(lambda: len(model.calls) > calls + 1, every=0.01)))
+
+
+def megabytes(*processes):
+    return sum(process.memory_info().rss for process in processes) // 10**6
+
+
+@contextlib.contextmanager
+def running(folder):
+    model = ScriptedModel()
+    with contextlib.closing(May(folder, model)) as may, contextlib.closing(model):
+        may.start("edge", "--port", "0", until="Pairing code")
+        may.start("run")
+        pairing = may.json("pair")
+        client = httpx.Client(base_url=pairing["url"], trust_env=False)
+        token = client.post("/api/pair", json={"code": pairing["code"], "bearer": True}).json()["token"]
+        headers = {"authorization": f"Bearer {token}"}
+        client.headers.update(headers)
+        address = pairing["url"].replace("http", "ws") + "/api/socket"
+        with connect(address, additional_headers=headers, proxy=None, max_queue=None) as socket:
+            yield may, model, Owner(client), socket
+
+
+def measure_replies(folder):
+    with running(folder) as (may, model, owner, socket):
+        send_and_await_reply(owner, socket)
+        yield 'Model calls for "hello"', len(model.calls), 1
+        yield "Its request, bytes", model.calls[0].size, 16_000
+
+        ours, bare = measure_latency(may, owner, socket)
+        yield "Send to reply, ms", ours * 1000, None
+        yield "Bare `claude -p hello`, ms", bare * 1000, None
+        yield "Ratio of the two", ours / bare, 0.4
+
+        calls = len(model.calls)
+        time.sleep(IDLE_SECONDS)
+        yield f"Model calls in {IDLE_SECONDS} idle seconds", len(model.calls) - calls, 0
+        yield "Idle runner's memory, MB", megabytes(psutil.Process(may.process.pid)), 140
+        yield "The waiting CLI's and its warden's, MB", megabytes(*may.descendants()), None
+
+        may.configure(triage={"keep_ready": False})
+        wait_for(lambda: not may.descendants())
+        ours, bare = measure_latency(may, owner, socket)
+        yield "The ratio with no waiting CLI", ours / bare, None
+        helping = statistics.median(timed(lambda: may.command("--help")) for _ in range(ROUNDS))
+        yield "`may-runner --help`, s", helping, 0.3
+        yield "From restart to back on the job, s", measure_restart(may, model, owner), 5
+
+
+def measure_endurance(folder):
+    with running(folder) as (may, model, owner, socket):
+        may.configure(budget={"daily_usd": 1000, "monthly_usd": 1000})
+        process, sizes = psutil.Process(may.process.pid), {}
+        for job in range(1, JOBS + 1):
+            send_and_await_reply(owner, socket)
+            model.calls.clear()
+            if job in (JOBS // 10, JOBS):
+                time.sleep(2 * REST_SECONDS)
+                sizes[job] = megabytes(process)
+        yield f"Runner's memory after {JOBS // 10} jobs, MB", sizes[JOBS // 10], None
+        yield f"After {JOBS:,}, against that", sizes[JOBS] / sizes[JOBS // 10], 1.05
