@@ -73,6 +73,10 @@ def is_reply(subject: str) -> bool:
     return bool(_REPLY_SUBJECT.match(subject))
 
 
+def as_reply(subject: str) -> str:
+    return subject if is_reply(subject) else f"Re: {subject}".strip()
+
+
 def is_automatic(headers: Mapping[str, str], envelope_sender: str | None) -> bool:
     """Whether no person wrote it. Header names are in lower case; None is an unknown envelope."""
 

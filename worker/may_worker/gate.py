@@ -24,7 +24,7 @@ COOKIE = "may_device"
 _OPEN_PATHS = frozenset({"/api/pair", "/api/health", "/api/recover"})
 _SIGNED_PATHS = "/api/hooks/"
 """These check their sender's signature themselves."""
-_MAX_JSON_BYTES = 2_000_000
+_MAX_BODY_BYTES = 2_000_000
 _queries = Queries(__file__)
 
 
@@ -101,17 +101,22 @@ async def _identify(edge: Edge, request: Request) -> Caller:
     )
 
 
+async def read_body(request: Request, remedy: str = "Send less in one.") -> bytes:
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > _MAX_BODY_BYTES:
+            raise Refusal(413, "too_large", f"The request is over 2 MB. {remedy}")
+    return bytes(body)
+
+
 class _JsonRequest(Request):
     async def body(self) -> bytes:
         if not hasattr(self, "_body"):
-            body = bytearray()
-            async for chunk in self.stream():
-                body += chunk
-                if len(body) > _MAX_JSON_BYTES:
-                    raise Refusal(413, "too_large", "The request is over 2 MB. A message may be 100 KB.")
+            body = await read_body(self, "A message may be 100 KB.")
             if body and "json" not in self.headers.get("content-type", "").lower():
                 raise Refusal(415, "not_json", "Send JSON, with the header Content-Type: application/json.")
-            self._body = bytes(body)
+            self._body = body
         return self._body
 
     async def json(self) -> Any:

@@ -8,9 +8,10 @@ from may_runner.actions import drafts
 from may_runner.claude.run import ToolError
 from may_runner.memory.secrets import Secrets
 from may_runner.work.workspace import Services, Workspace
-from may_schema import limits, mail_headers
+from may_schema import limits
 from may_schema.actions import VETO_MINUTES, Effect, Mail, Proposal, Proposed, Tier
 from may_schema.jobs import Job
+from may_schema.mail_headers import as_reply
 
 _OUTLOOK: dict[Tier, str] = {
     "approve": "It waits for the owner's tap; nothing has happened yet.",
@@ -66,10 +67,6 @@ class Keeper:
             else []
         )
         return " ".join([f"Proposed. {_OUTLOOK[first.tier]}", *warned, *advice])
-
-
-def as_reply(subject: str) -> str:
-    return subject if mail_headers.is_reply(subject) else f"Re: {subject}"
 
 
 def _without(earlier: list[Proposal], new: Effect) -> list[Proposal]:

@@ -9,7 +9,7 @@ from typing import Literal
 from pydantic import ValidationError
 
 from may_runner.actions import rules
-from may_runner.actions.keeping import Keeper, as_reply
+from may_runner.actions.keeping import Keeper
 from may_runner.claude import guard
 from may_runner.claude.run import ToolError
 from may_runner.mail import mime
@@ -91,7 +91,7 @@ class Proposing:
             cc=_addresses(cc),
             # So that she hears the reply too.
             reply_to=[settings.owner.email, own] if own else [],
-            subject=subject or (as_reply(their_subject) if their_subject else ""),
+            subject=subject or (mail_headers.as_reply(their_subject) if their_subject else ""),
             body=self._signed(body, signature),
             attachments=await self._upload(attach),
             message_id=email.utils.make_msgid(domain=settings.owner.email.rpartition("@")[2]),
@@ -107,7 +107,7 @@ class Proposing:
         if not chaser.strip():
             return [mail]
         second = dict(mail) | {
-            "subject": as_reply(mail.subject)[:200],
+            "subject": mail_headers.as_reply(mail.subject)[:200],
             "body": self._signed(chaser, self._home.settings.smtp.signature),
             "attachments": [],
             "message_id": email.utils.make_msgid(domain=mail.sender.rpartition("@")[2]),

@@ -2,7 +2,6 @@
 
 import re
 import smtplib
-import ssl
 from collections.abc import Mapping
 from typing import Any
 
@@ -16,9 +15,9 @@ from may_runner.connectors.monday.boards import Monday
 from may_runner.disk import write_atomically
 from may_runner.errors import MayError
 from may_runner.home import Home
-from may_runner.hosts import LOOPBACK_HOSTS
+from may_runner.mail import smtp
 from may_runner.memory import texts
-from may_runner.settings import Settings
+from may_runner.settings import Settings, Smtp
 from may_runner.settings_file import explain
 
 _BOARDS_BY_DEFAULT = 5
@@ -63,18 +62,16 @@ def smtp_values(gmail: Gmail) -> dict[str, object]:
 
 
 def sends_through(gmail: Gmail) -> bool:
-    own, smtp = gmail.home.settings.gmail, gmail.home.settings.smtp
-    return (smtp.host, smtp.username.casefold()) == (own.smtp_host, own.address.casefold())
+    own, used = gmail.home.settings.gmail, gmail.home.settings.smtp
+    return (used.host, used.username.casefold()) == (own.smtp_host, own.address.casefold())
 
 
 def check_smtp(gmail: Gmail) -> None:
     """Signs in, and sends nothing."""
     settings = gmail.home.settings.gmail
     try:
-        with smtplib.SMTP(settings.smtp_host, settings.smtp_port, "localhost", timeout=30) as server:
-            if settings.smtp_host not in LOOPBACK_HOSTS:
-                server.starttls(context=ssl.create_default_context())
-            server.login(settings.address, gmail.key)
+        with smtp.session(Smtp.model_validate(smtp_values(gmail)), gmail.key):
+            pass
     except smtplib.SMTPAuthenticationError:
         raise gmail.wrong_password() from None
     except OSError:

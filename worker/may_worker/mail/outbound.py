@@ -38,9 +38,7 @@ async def compose(edge: Edge, message: Message, mail: Row, *, to_main_address: b
         to=mail["sender"] if is_to_sender else settings.owner_addresses[0],
         # An owner whose mail DKIM proves has no need of the secret, which is then safer left out.
         reply_to=None if mail["fingerprint"] and not mail["has_secret"] else mailbox.private_address,
-        subject=mail["subject"]
-        if mail_headers.is_reply(mail["subject"])
-        else f"Re: {mail['subject']}".strip(),
+        subject=mail_headers.as_reply(mail["subject"]),
         text=_TEXT.substitute(body=body),
         html=_HTML.substitute(body=markdown.render(body), title=html.escape(mail["subject"])),
         headers={"Auto-Submitted": "auto-replied", "X-Auto-Response-Suppress": "All", **_threading(mail)},

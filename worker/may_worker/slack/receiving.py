@@ -12,7 +12,7 @@ from may_schema.team import SlackSettings
 from may_worker import alarm, inbox, messages, settings
 from may_worker.edge import DEVICES, RUNNER, Edge
 from may_worker.errors import Refusal
-from may_worker.gate import TheEdge, api_router
+from may_worker.gate import TheEdge, api_router, read_body
 from may_worker.platform import Conflict
 from may_worker.sql import Queries
 from may_worker.team import roster, webhooks
@@ -57,7 +57,7 @@ class Acknowledgement(BaseModel):
 
 @router.post("/hooks/slack", response_model_exclude_none=True)
 async def receive(request: Request, edge: TheEdge) -> Acknowledgement:
-    body, sent_at = await webhooks.read_body(request), request.headers.get("x-slack-request-timestamp", "")
+    body, sent_at = await read_body(request), request.headers.get("x-slack-request-timestamp", "")
     secret, given = (
         (await roster.keys(edge)).slack_signing_secret,
         request.headers.get("x-slack-signature", ""),

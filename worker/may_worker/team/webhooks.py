@@ -11,23 +11,13 @@ from pydantic import BaseModel, ValidationError
 from may_schema.team import Signal, WorkflowRun, signal_name
 from may_worker.edge import DEVICES, RUNNER, Edge
 from may_worker.errors import Refusal
-from may_worker.gate import TheEdge, api_router
+from may_worker.gate import TheEdge, api_router, read_body
 from may_worker.platform import Conflict
 from may_worker.team import roster, steps
 
-_MAX_BYTES = 2_000_000
 _Model = TypeVar("_Model", bound=BaseModel)
 
 router = api_router()
-
-
-async def read_body(request: Request) -> bytes:
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > _MAX_BYTES:
-            raise Refusal(413, "too_large", "The delivery is over 2 MB. Send less in one.")
-    return bytes(body)
 
 
 def check_signature(secret: str, signed: bytes, given: str, prefix: str) -> None:
