@@ -11,7 +11,7 @@ from rig import browser, mail
 from rig.callers import Owner, ok
 from rig.internet import Page, Phone
 from rig.may import May
-from rig.missions import SOLVE, Site, card, equip, open_ask, write_spec
+from rig.missions import CHECK, SOLVE, Site, equip, open_ask
 from rig.model import ScriptedModel, hand_off, say, steps, use
 from rig.support import wait_for
 
@@ -53,11 +53,12 @@ def build(host, may, owner, model):
     for number in range(MISSIONS):
         Site(may, repo := f"site{number}")
         model.mission = steps(SOLVE, say("Done."))
-        write_spec(may, name := f"MISSION-00{number}", repos=[repo])
+        draft = use("create_mission", objective="Make the total 42", criteria=[CHECK], repos=[repo])
+        model.triage = steps(draft, say("Drafted."))
+        owner.send("Fix the total")
         owner.tap(open_ask(owner, "go"), "yes")
         owner.tap(open_ask(owner, "review"), "yes")
         wait_for(lambda: not host.sql("SELECT 1 FROM actions WHERE status != 'done'"), 120, every=1)
-        card(owner, name, status="complete")
 
 
 def idle_quarter(host, may):
@@ -86,6 +87,7 @@ def count_a_day(host, may, model):
     talk(host, owner, model)
     build(host, may, owner, model)
     work = host.usage() - before
+    print("WORK", work)
 
     for number in range(CHECKS):
         host.internet.pages[url := f"https://shop{number}.example/"] = Page()
@@ -94,6 +96,7 @@ def count_a_day(host, may, model):
     before = host.usage()
     for _ in range(4):
         idle_quarter(host, may)
+    print("HOUR", host.usage() - before)
     return work + collections.Counter({name: 24 * count for name, count in (host.usage() - before).items()})
 
 

@@ -19,7 +19,8 @@ UPDATE jobs SET not_before = 0 WHERE status = 'queued' AND waiting_for IS NOT 'u
 UPDATE jobs SET not_before = 0 WHERE status = 'queued' AND waiting_for IS NOT NULL AND :end_waits;
 
 -- name: heartbeat
-UPDATE runner SET last_seen_at = :now, hung_up = 0 WHERE boot = :boot;
+-- A busy runner polls many times a second, and each write counts against the day's quota.
+UPDATE runner SET last_seen_at = :now, hung_up = 0 WHERE boot = :boot AND (hung_up OR abs(:now - last_seen_at) > 10000);
 
 -- name: renew
 -- Renewing before claiming lets a runner that slept past its leases keep its jobs. A running job

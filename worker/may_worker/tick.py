@@ -13,7 +13,6 @@ from may_worker.schedules import firing
 from may_worker.sentinel import rounds
 from may_worker.slack import sending as slack
 
-# The checks come last, since they can be slow. What they raise goes out with the next tick.
 _STEPS = (
     lateness.say_queued,
     lateness.raise_absence,
@@ -24,7 +23,6 @@ _STEPS = (
     mail.send_due,
     slack.send_due,
     inbound.expire_old_mail,
-    rounds.read_due,
 )
 _log = logging.getLogger(__name__)
 
@@ -34,7 +32,9 @@ async def tick(edge: Edge, *, by_cron: bool) -> None:
     if by_cron:
         await edge.batch(settings.put("cron_at", str(edge.now)))
     pause_ms = 200
-    for step in _STEPS:
+    # The checks come last, since they can be slow. What they raise goes out with the next tick.
+    # They are the alarm's, since two ticks of the alarm never overlap.
+    for step in (*_STEPS, rounds.read_overdue if by_cron else rounds.read_due):
         try:
             if edge.has_room:
                 await step(edge)

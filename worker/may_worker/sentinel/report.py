@@ -51,7 +51,7 @@ async def run_now(edge: TheEdge) -> None:
 
 @router.get("/checks/{check_id}/history")
 async def history(check_id: RowId, edge: TheEdge) -> History:
-    rows = await edge.rows(_queries("history", id=check_id, since=edge.now - rounds.HISTORY_MS))
+    rows = await _spells(edge, check_id, 1000)
     return History(history=[Spell(**with_times(row, "first_at", "last_at")) for row in rows])
 
 
@@ -60,7 +60,7 @@ async def strips(edge: TheEdge) -> Strips:
     local = (await settings.read(edge)).local
     days = [local.at(edge.now).date() - timedelta(back) for back in reversed(range(30))]
     seen: dict[int, list[list[Health]]] = defaultdict(lambda: [[] for _ in days])
-    for row in await edge.rows(_queries("spells", since=edge.now - rounds.HISTORY_MS)):
+    for row in await _spells(edge, None, 5000):
         first, last = ((local.at(row[end]).date() - days[0]).days for end in ("first_at", "last_at"))
         for day in seen[row["check_id"]][max(first, 0) : max(last + 1, 0)]:
             day.append(row["status"])
@@ -69,6 +69,10 @@ async def strips(edge: TheEdge) -> Strips:
         for check, read in seen.items()
     }
     return Strips(days=days, checks=worst)
+
+
+async def _spells(edge: Edge, check_id: int | None, limit: int) -> list[Row]:
+    return await edge.rows(_queries("spells", id=check_id, since=edge.now - rounds.HISTORY_MS, limit=limit))
 
 
 async def current(edge: Edge, today: date) -> list[Check]:

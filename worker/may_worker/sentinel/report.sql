@@ -3,8 +3,12 @@ SELECT *, coalesce(read_at, 0) < coalesce((SELECT CAST(value AS INTEGER) FROM se
   AS is_awaited
 FROM checks ORDER BY id;
 
--- name: history
-SELECT * FROM check_history WHERE check_id = :id AND last_at >= :since ORDER BY first_at DESC LIMIT 1000;
-
 -- name: spells
-SELECT check_id, first_at, last_at, status FROM check_history WHERE last_at >= :since ORDER BY last_at DESC LIMIT 5000;
+-- Of one check, or with no id of all.
+SELECT * FROM (
+  SELECT check_id, first_at, spell.status, coalesce(ongoing.read_at, last_at) AS last_at,
+    coalesce(ongoing.readings, spell.readings) AS readings, coalesce(ongoing.detail, spell.detail) AS detail
+  FROM check_history spell LEFT JOIN checks ongoing ON ongoing.id = check_id AND status_since = first_at
+  WHERE check_id = coalesce(:id, check_id)
+)
+WHERE last_at >= :since ORDER BY last_at DESC, first_at DESC LIMIT :limit;

@@ -49,12 +49,25 @@ def severity(health: Health) -> int:
     return get_args(Health).index(health)
 
 
-async def read_due(edge: Edge) -> None:
+async def read_overdue(edge: Edge) -> None:
+    await read_due(edge, only_overdue=True)
+
+
+async def read_due(edge: Edge, *, only_overdue: bool = False) -> None:
+    """A reading is one write, or twenty checks would use a fifth of the day's free writes.
+
+    So a check is claimed only once it is overdue, when the alarm has failed or the check keeps breaking ticks.
+    """
     ends = edge.now + _SLICE_MS
     while edge.has_room and edge.now < ends:
-        row = await edge.row(_queries("claim", now=edge.now, until=edge.now + _RECHECK_MS))
-        if row is None:
+        overdue_by = edge.now - _RECHECK_MS
+        due, _ = await edge.batch(
+            _queries("next_due", by=overdue_by if only_overdue else edge.now),
+            _queries("claim_if_overdue", by=overdue_by, until=edge.now + _RECHECK_MS),
+        )
+        if not due:
             return
+        (row,) = due
         check = NewCheck.model_validate_json(row["spec"])
         reading = await probes.read(edge, row["kind"], check)
         edge.catch_up()
@@ -82,9 +95,12 @@ def _record(edge: Edge, row: Row, check: NewCheck, reading: Reading) -> list[Sta
         or failing_for >= _CONFIRMED_AFTER_MS[health]
     )
     values = {"id": row["id"], "now": now, "status": health, "detail": reading.detail, "since": status_since}
+    turning = (
+        _queries(name, **values, before=now - HISTORY_MS)
+        for name in ("end_spell", "begin_spell", "trim_history")
+    )
     return [
-        _queries("extend_history", **values),
-        *([_queries("trim_history", id=row["id"], before=now - HISTORY_MS)] if status_since == now else []),
+        *(turning if status_since == now else []),
         _queries(
             "record",
             **values,
