@@ -10,7 +10,7 @@ EDGE_SOURCES := wrangler.toml requirements/edge.txt \
 	$(shell find worker schema runner/may_runner/deploy -type f -not -name '*.pyc')
 STAGED := .build/home/system/deploy
 
-.PHONY: run test test-cloudflare quick bench screenshots lint format lock test-tools
+.PHONY: run test test-cloudflare quick bench docs screenshots lint format lock test-tools
 .DELETE_ON_ERROR:
 
 run: .venv/.runtime ## Start May. ARGS="--port 9000" goes to `may-runner up`.
@@ -29,6 +29,9 @@ quick: .venv/.dev ## The inner loop: no workerd, Claude CLI or browser.
 
 bench: .venv/.dev | test-tools ## The figures in docs/performance.md.
 	$(BIN)/python tests/bench.py
+
+docs: .venv/.dev ## docs/reference/, from the source.
+	$(BIN)/python scripts/references.py
 
 screenshots: .venv/.dev | test-tools ## The app's icons and the README's pictures. ARGS=FOLDER adds every view.
 	$(BIN)/python tests/screenshots.py $(ARGS)

@@ -43,11 +43,18 @@ _AddressOrEmpty = Annotated[str, AfterValidator(lambda typed: typed and _address
 
 
 class Owner(Table):
+    """Who May works for."""
+
     name: str = ""
+    """Fills in the starter files."""
     business: str = ""
+    """In a line. It fills in the starter files too."""
     email: _AddressOrEmpty = ""
+    """Your address. May obeys proven mail from it, writes to it, and sends your mail to others from it."""
     other_emails: list[_Address] = []
+    """More addresses that you write from."""
     timezone: times.Zone = "UTC"
+    """Like "America/Chicago". For dates, schedules and the caps' days. `init` writes this computer's."""
 
     @property
     def zone(self) -> ZoneInfo:
@@ -55,9 +62,12 @@ class Owner(Table):
 
 
 class Edge(Table):
+    """Where the messages are kept. A change needs a restart."""
+
     url: str = ""
-    """A deployed edge. Empty means the embedded one."""
+    """A deployed edge, which `deploy` fills in. Empty means the embedded one."""
     port: Annotated[int, Field(ge=0, le=65535)] = 8787
+    """The embedded edge's, on 127.0.0.1. 0 picks a free one."""
 
     @field_validator("url")
     @classmethod
@@ -71,54 +81,79 @@ class Cloudflare(Table):
     """Written by `deploy`, and its proof that these are this home's to change."""
 
     account_id: str = ""
+    """The account that holds the Worker."""
     name: Annotated[str, AfterValidator(_worker_name)] = "may"
+    """Of the Worker and its database. The file store adds `-files`."""
     database_id: str = ""
+    """Of the D1 database."""
     files_id: str = ""
+    """Of the KV namespace."""
 
 
 class Backup(Table):
+    """The daily backups, and how much a hosted edge keeps."""
+
     folder: Annotated[str, Field(min_length=1)] = "backups"
+    """Relative to the home, or absolute. Choose one that is copied off this computer."""
     keep: _Count = 7
+    """How many daily backups stay."""
     database_mb: _Megabytes = 150
-    """A restore holds three copies for a moment, and the free plan's database may be 500 MB."""
+    """Older rows are archived past this. A restore briefly holds three copies, in the free plan's 500 MB."""
     files_mb: _Megabytes = 700
+    """Older files are archived past this."""
 
 
 class Claude(Table):
+    """Who pays for the model."""
+
     billing: Literal["auto", "login", "api_key"] = "auto"
+    """"auto" takes a saved key, else your login, else ANTHROPIC_API_KEY. The others allow only that kind."""
 
 
 class Profile(Table):
     """The limits of one kind of run."""
 
     model: Annotated[str, Field(min_length=1)] = "sonnet"
+    """An alias or a full name, as the Claude CLI takes it."""
     timeout_seconds: _Count
+    """For one run."""
     max_turns: _Count
+    """Model calls in one run."""
     max_usd: _Dollars
     """For one job, over all its tries."""
 
 
 class Triage(Profile):
+    """Reads each message, and answers it or hands it off. Past a limit, it hands off."""
+
     timeout_seconds: _Count = 90
     max_turns: _Count = 10
     max_usd: _Dollars = 1.0
     slots: _Slots = 2
+    """Threads that are answered at once."""
 
 
 class Execution(Profile):
+    """Does the work that triage hands off. Past a limit, the job is parked and you are told."""
+
     timeout_seconds: _Count = 1800
     max_turns: _Count = 60
     max_usd: _Dollars = 5.0
     slots: _Slots = 2
+    """Handoffs that run at once."""
 
 
 class Research(Profile):
+    """Looks things up on the web for other runs."""
+
     timeout_seconds: _Count = 300
     max_turns: _Count = 15
     max_usd: _Dollars = 2.0
 
 
 class Summary(Profile):
+    """Summarises strangers' mail, and writes a brief's opening."""
+
     model: Annotated[str, Field(min_length=1)] = "haiku"
     timeout_seconds: _Count = 60
     max_turns: _Count = 1
@@ -126,33 +161,46 @@ class Summary(Profile):
 
 
 class Missions(Profile):
-    """Turns and money are for a spec that names none. The time is for each run of the loop."""
+    """Builds things until their checks pass."""
 
     timeout_seconds: _Count = 3600
+    """For each run of the loop."""
     max_turns: _Count = 200
+    """For a whole mission whose spec names none."""
     max_usd: _Dollars = 5.0
+    """For a whole mission whose spec names none."""
     slots: _Slots = 2
+    """Missions that run at once."""
     check_seconds: _Count = 600
+    """For one check."""
     live_seconds: _Count = 600
     """How long after shipping a live address may take to pass."""
     off_hours: Hours = QuietHours(start=time(22), end=time(6))
+    """When a mission with `off_hours` may start, on your clock."""
     registries: list[Annotated[str, Field(pattern=r"^(\*\.)?[\w.-]+(:\d+)?$")]] = ["npm"]
-    """The hosts that the sandbox may reach. "npm" is whichever one npm uses."""
+    """Hosts the sandbox may reach. "npm" is npm's own; pip and cargo need their index and download hosts."""
     toolchains: list[Annotated[str, Field(min_length=1)]] = []
-    """Folders of programs that the sandbox would hide, like "~/.cargo/bin"."""
+    """Folders of programs in your home, which the sandbox would hide, like "~/.cargo/bin"."""
     browser: str = ""
+    """A Chromium for screenshots, if none is found."""
 
 
 class Workflows(Profile):
-    """Time and turns are for each step. Money is for a whole run whose file names none."""
+    """Runs the agents' steps of a workflow."""
 
     timeout_seconds: _Count = 1800
+    """For each step."""
     max_turns: _Count = 60
+    """For each step."""
     max_usd: _Dollars = 5.0
+    """For a whole run whose file names none."""
     slots: _Slots = 2
+    """Steps that run at once."""
 
 
 class Judge(Profile):
+    """Judges a mission's criteria that have no check, and an agent's tone."""
+
     model: Annotated[str, Field(min_length=1)] = "haiku"
     timeout_seconds: _Count = 300
     max_turns: _Count = 30
@@ -161,22 +209,35 @@ class Judge(Profile):
 
 
 class Tiers(Table):
+    """Whether each kind of action goes at once, goes unless you veto it, or waits for your tap."""
+
     mail: Tier = "approve"
+    """Mail to others."""
     deploy: Tier = "approve"
+    """Running a repo's deploy command, apart from shipping a mission."""
     rule: Tier = "approve"
+    """A proposed change to a rule, memory, agent or workflow file."""
     command: Tier = "approve"
+    """A command outside the sandbox."""
     pull_request: Tier = "approve"
+    """Pushing a branch and opening a pull request."""
     call: Tier = "approve"
+    """A call to an MCP server that its `reads` does not list."""
     notify_mail_to: list[_Address] = []
     """Mail to only these goes unless it is vetoed."""
 
 
 class Mail(Table):
+    """Mail to May."""
+
     address: _AddressOrEmpty = ""
+    """May's own, at a spare domain. Run `deploy` after changing it."""
     staff: list[_Address] = []
+    """People whose proven mail becomes a proposal for your tap."""
     forward: dict[_Address, _Address] = {}
+    """Other addresses at her domain, each with the one that its mail is passed on to."""
     dns_server: Annotated[str, Field(pattern=r"^(\d{1,3}(\.\d{1,3}){3}(:\d{1,5})?)?$")] = ""
-    """For DKIM keys. Empty means this computer's."""
+    """For DKIM keys: an IPv4 address, with a port if need be. Empty means this computer's."""
 
     @field_validator("address")
     @classmethod
@@ -190,12 +251,18 @@ class Smtp(Table):
     """For mail to others, and for the embedded edge. The password is in secrets/smtp-password."""
 
     host: str = ""
+    """Your mail server. While it is empty, May can only show you a draft."""
     port: Annotated[int, Field(ge=1, le=65535)] = 587
+    """465 uses TLS from the start, and any other STARTTLS."""
     username: str = ""
+    """Empty if the server needs no sign-in."""
     signature: str = ""
+    """Added below each mail to others."""
 
 
 class Sentinel(Table):
+    """Noticing that May herself has died."""
+
     ping_url: Annotated[str, AfterValidator(lambda typed: typed and parse_url(typed))] = ""
     """An outside monitor, which the edge calls every five minutes."""
     patience_seconds: _Count = 600
@@ -203,54 +270,86 @@ class Sentinel(Table):
 
 
 class Budget(Table):
+    """Caps on spending, in US dollars at API prices, also under a subscription."""
+
     strangers_daily_usd: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 0.5
+    """For summaries of strangers' mail. Past it, you get a mail's opening words."""
     triggered_daily_usd: _Dollars = 5.0
+    """For workflows that mail or a webhook starts. Past it, they are skipped."""
     daily_usd: _Dollars = 20.0
+    """For a day on your clock."""
     monthly_usd: _Dollars = 200.0
+    """For a calendar month."""
     window_usd: _Dollars | None = None
+    """For a rolling window, if you want one."""
     window_hours: Annotated[float, Field(gt=0, le=744)] = 5
+    """That window's length."""
     chat_reserve_percent: Annotated[int, Field(ge=0, le=90)] = 15
+    """The share of the day's, month's and window's caps that background work leaves alone."""
 
 
 class Folders(Table):
+    """Your documents."""
+
     read: list[Annotated[str, Field(min_length=1)]] = []
+    """Folders that May may read. One that holds credentials, like "~", is refused."""
 
 
 class Memory(Table):
+    """The brain."""
+
     boot_tokens: Annotated[int, Field(ge=1000)] = 12_000
+    """The most that a run starts with, at four bytes a token."""
     push: bool = True
     """Whether syncing also sends the brain to its git remote."""
 
 
 class Repo(Table):
+    """A git repository that missions may work in, search covers and the fleet shows."""
+
     path: Annotated[str, Field(min_length=1)]
+    """Your checkout."""
     policy: Literal["review", "ship"] = "review"
+    """"ship" lets a mission that passed its checks ship without your tap."""
     branch: Annotated[str, Field(pattern=r"^(\w[\w./-]*)?$")] = ""
-    """The one to ship to. Empty means the repo's main one."""
+    """The one to ship to. Empty means origin's default, main, master or the only one."""
     setup: str = ""
     """Run in the sandbox before the checks, like "npm ci"."""
     deploy: str = ""
+    """Run after shipping, outside the sandbox, in a fresh checkout."""
     github: Annotated[str, Field(pattern=r"^([\w.-]+/[\w.-]+)?$")] = ""
     """Like "you/site". Empty means what its origin says."""
 
 
 class GitHub(Table):
+    """For the fleet and pull requests. The token is in secrets/github-token."""
+
     url: Annotated[str, AfterValidator(safe_for_a_key)] = "https://api.github.com"
+    """The API's address."""
 
 
 class Slack(SlackSettings):
+    """Written by `add slack`. The keys are in secrets/."""
+
     url: Annotated[str, AfterValidator(safe_for_a_key)] = "https://slack.com/api"
-    """For `add slack` only."""
+    """The API's address, for `add slack` only."""
 
 
 class McpServer(Table):
+    """An MCP server that runs may use. Give either `command` or `url`."""
+
     command: list[str] = []
+    """The program and its arguments."""
     url: Annotated[str, AfterValidator(lambda typed: typed and safe_for_a_key(typed))] = ""
+    """A hosted server's address."""
     token: _SecretFile = ""
+    """A file in secrets/, sent to `url` as a bearer token."""
     env: dict[str, str] = {}
+    """Plain variables for `command`."""
     secrets: dict[str, _SecretFile] = {}
     """Variables, each with the file in secrets/ that holds its value."""
     reads: list[str] = []
+    """Tools that run freely, like "get_*". Any other call becomes an action."""
 
     @model_validator(mode="after")
     def _is_reached_one_way(self) -> Self:
@@ -260,8 +359,12 @@ class McpServer(Table):
 
 
 class Paths(Table):
+    """Relative to the home, or absolute. A change needs a restart."""
+
     brain: Annotated[str, Field(min_length=1)] = "brain"
+    """Her memory, a git repository."""
     system: Annotated[str, Field(min_length=1)] = "system"
+    """State, logs and working folders."""
 
 
 class Settings(ConnectorSettings):

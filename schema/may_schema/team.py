@@ -133,9 +133,13 @@ class Habits(BaseModel):
 
 class SlackSettings(Form):
     owner_id: Annotated[str, Field(pattern=r"^([UW][A-Z0-9]{2,20})?$")] = ""
+    """Your member id. Nobody else is heard."""
     bot_id: str = ""
+    """May's member id."""
     channels: dict[Name, Annotated[str, Field(pattern=r"^[CG][A-Z0-9]{2,20}$")]] = {}
+    """Names with their ids: `ops`, `review`, `firehose`, and any that decisions may go to."""
     ignore: list[Annotated[str, Field(pattern=r"^[CGD][A-Z0-9]{2,20}$")]] = []
+    """The ids of channels whose messages are never stored."""
 
 
 class Keys(BaseModel):

@@ -50,7 +50,10 @@ def _default(
 
 @_app.command("up")
 def _up(port: _Port = None, take_over: TakeOver = False) -> None:
-    """Start May, setting up a home if there is none."""
+    """Start May, setting up a home if there is none.
+
+    It runs the runner, and the embedded edge unless edge.url is set.
+    """
     from may_runner.cli import serve
 
     serve.up(port, take_over)
@@ -78,7 +81,11 @@ def _ask(
     no_wait: Annotated[bool, typer.Option("--no-wait", help="Send it and return.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Write to May and print her final answer."""
+    """Write to May and print her final answer.
+
+    Progress goes to standard error. Without --json, her files are saved in system/downloads/.
+    Exits 1 if the job fails.
+    """
     from may_runner.cli import ask
 
     ask.ask(sys.stdin.read() if text == "-" else text, wait=not no_wait, as_json=as_json)
@@ -86,7 +93,10 @@ def _ask(
 
 @_app.command("pair")
 def _pair(as_json: Json = False) -> None:
-    """Print the app's link and a new pairing code."""
+    """Print the app's link and a new pairing code.
+
+    The JSON has `url` and `code`.
+    """
     from may_runner.cli import devices
 
     devices.pair(as_json)
@@ -110,7 +120,7 @@ def _revoke(device_id: Annotated[int, typer.Argument(min=0, help="From `devices`
 
 @_app.command("status")
 def _status(as_json: Json = False) -> None:
-    """Show the edge, the runner, the queue and today's spend."""
+    """Show the edge, runner, queue, mail address, who pays and today's spend."""
     from may_runner.cli import report
 
     report.status(as_json)
@@ -164,7 +174,10 @@ def _mail_test() -> None:
 
 @_mail.command("read")
 def _mail_read(file: _MailFile, as_json: Json = False) -> None:
-    """Show a mail as May reads it."""
+    """Show a mail as May reads it.
+
+    The JSON has `subject`, `text` (the sender's own words), `forwarded`, `attachments` and `automatic`.
+    """
     from may_runner.cli import mail
 
     mail.read(file, as_json)

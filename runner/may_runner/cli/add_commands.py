@@ -26,8 +26,8 @@ def _monday(
     ] = None,
     currency: Annotated[str, typer.Option(metavar="CODE", help="Of those boards. Default: USD.")] = "",
     due_column: Annotated[str, typer.Option(metavar="TITLE", help="If May does not find it.")] = "",
-    status_column: Annotated[str, typer.Option(metavar="TITLE", help="Likewise.")] = "",
-    amount_column: Annotated[str, typer.Option(metavar="TITLE", help="Likewise.")] = "",
+    status_column: Annotated[str, typer.Option(metavar="TITLE", help="If May does not find it.")] = "",
+    amount_column: Annotated[str, typer.Option(metavar="TITLE", help="If May does not find it.")] = "",
 ) -> None:
     """Monday.com: what is overdue, and what you are owed."""
     from may_runner.cli import connect

@@ -29,7 +29,9 @@ def _brief(
 
 @memory_app.command("search")
 def _search(
-    words: Annotated[list[str], typer.Argument(metavar="QUERY")], limit: _Limit = 10, as_json: Json = False
+    words: Annotated[list[str], typer.Argument(metavar="QUERY", help="The words to find.")],
+    limit: _Limit = 10,
+    as_json: Json = False,
 ) -> None:
     """Search the brain, logs and conversations. Needs nothing running."""
     from may_runner.cli import memory

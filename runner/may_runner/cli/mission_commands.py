@@ -12,17 +12,27 @@ mission_app = typer.Typer(
     rich_markup_mode=None, no_args_is_help=True, help="Work with criteria and a budget."
 )
 
-_Id = Annotated[str, typer.Argument(metavar="ID")]
-_Several = Annotated[list[str], typer.Argument(metavar="ID_OR_FILE")]
+_Id = Annotated[str, typer.Argument(metavar="ID", help="From `mission list`.")]
+_Several = Annotated[
+    list[str], typer.Argument(metavar="ID_OR_FILE", help="Their ids, or their mission.json files.")
+]
 
 
 @mission_app.command("run")
 def _run(
     missions: _Several,
-    jobs: Annotated[int | None, typer.Option(min=1, max=16, metavar="N", help="How many at once.")] = None,
+    jobs: Annotated[
+        int | None,
+        typer.Option(min=1, max=16, metavar="N", help="How many at once. Default: missions.slots."),
+    ] = None,
     as_json: Json = False,
 ) -> None:
-    """Run missions here and now, with or without an edge. Exits 1 unless all are complete or in review."""
+    """Run missions here and now, with or without an edge.
+
+    Running one again resumes it, within the same budget. Exits 1 unless all are complete or in review,
+    and if shipping failed. The JSON has `status`, `cost_usd`, `flags` and `criteria`, each of those with
+    `text`, `passed`, `how`, `check` and `evidence`. For several missions it is a list.
+    """
     from may_runner.cli import mission_runs
 
     mission_runs.run(missions, jobs, as_json)
@@ -30,11 +40,13 @@ def _run(
 
 @mission_app.command("add")
 def _add(
-    objective: Annotated[str, typer.Argument(metavar="OBJECTIVE_OR_FILE")],
+    objective: Annotated[
+        str, typer.Argument(metavar="OBJECTIVE_OR_FILE", help="What to build, or a mission.json.")
+    ],
     criterion: Annotated[list[str] | None, typer.Option(help="One that is judged. Repeatable.")] = None,
     check: Annotated[list[str] | None, typer.Option(help="A command that must pass. Repeatable.")] = None,
     repo: Annotated[list[str] | None, typer.Option(help="From may.toml. Repeatable.")] = None,
-    budget: Annotated[str | None, typer.Option(metavar="USD")] = None,
+    budget: Annotated[str | None, typer.Option(metavar="USD", help="Default: missions.max_usd.")] = None,
     priority: Annotated[str | None, typer.Option(help="high, medium or low.")] = None,
     as_json: Json = False,
 ) -> None:
@@ -71,7 +83,7 @@ def _show(mission: _Id, as_json: Json = False) -> None:
 
 
 @mission_app.command("steer")
-def _steer(mission: _Id, text: str) -> None:
+def _steer(mission: _Id, text: Annotated[str, typer.Argument(help="What it should know or change.")]) -> None:
     """Tell a mission something. One that has ended takes it up again, within its budget."""
     from may_runner.cli import missions
 
@@ -104,7 +116,7 @@ def _prepare(yes: Yes = False) -> None:
 
 @work_app.command("screenshot")
 def _screenshot(
-    page: Annotated[str, typer.Argument(metavar="URL_OR_FILE")],
+    page: Annotated[str, typer.Argument(metavar="URL_OR_FILE", help="The page.")],
     file: Annotated[Path, typer.Argument(help="The PNG to write.")],
     mobile: Annotated[bool, typer.Option("--mobile", help="At phone size.")] = False,
 ) -> None:

@@ -21,7 +21,7 @@ _MailAddress = Annotated[str, typer.Option(help="May's own address, at a spare d
 _Timezone = Annotated[str, typer.Option(help="Like America/Chicago. Default: this computer's.")]
 _Billing = Annotated[str, typer.Option(help="How Claude is paid: subscription or api-key.")]
 _Brain = Annotated[str, typer.Option(metavar="FOLDER", help="A May Framework repo to adopt as it is.")]
-_System = Annotated[str, typer.Option(metavar="FOLDER", help="Its state folder.")]
+_System = Annotated[str, typer.Option(metavar="FOLDER", help="That repo's state folder.")]
 _Account = Annotated[str, typer.Option(help="The Cloudflare account's name or id, if you have several.")]
 _Worker = Annotated[str, typer.Option(metavar="NAME", help="Its name at Cloudflare. Default: may.")]
 _ReplaceMx = Annotated[
@@ -83,7 +83,10 @@ def _init(
         bool, typer.Option("--github-actions", help="Add a workflow to the brain that runs missions there.")
     ] = False,
 ) -> None:
-    """Create the home and its starter files. Never overwrites."""
+    """Create the home and its starter files. Never overwrites.
+
+    It asks a few questions, which the options can answer instead.
+    """
     from may_runner.cli import prepare
 
     prepare.init(_answers(context), yes=yes)

@@ -13,7 +13,7 @@ agent_app = typer.Typer(
 workflow_app = typer.Typer(rich_markup_mode=None, no_args_is_help=True, help="Chains of agents' steps.")
 fleet_app = typer.Typer(rich_markup_mode=None)
 
-_Name = Annotated[str, typer.Argument(metavar="NAME")]
+_Name = Annotated[str, typer.Argument(metavar="NAME", help="As it is written after the @.")]
 
 
 @agent_app.command("list")
@@ -51,7 +51,10 @@ def _new_workflow(name: _Name) -> None:
 
 
 @workflow_app.command("run")
-def _run_workflow(name: _Name, words: Annotated[str, typer.Argument(metavar="[TEXT]")] = "") -> None:
+def _run_workflow(
+    name: _Name,
+    words: Annotated[str, typer.Argument(metavar="[TEXT]", help="Its input, like a meeting's topic.")] = "",
+) -> None:
     """Have the runner start one. It reports in the chat."""
     from may_runner.cli import team
 

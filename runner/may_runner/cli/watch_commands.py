@@ -97,9 +97,13 @@ def _add_check(
     name: Annotated[str, typer.Argument(help="It replaces any check of this name.")],
     url: Annotated[str | None, typer.Option(help="A page that should be up.")] = None,
     expect_text: Annotated[str | None, typer.Option(help="Words that the page should hold.")] = None,
-    expect_status: Annotated[int | None, typer.Option(help="Default: any 2xx, after redirects.")] = None,
-    slow_seconds: Annotated[float | None, typer.Option(help="Default: 3.")] = None,
-    every_minutes: Annotated[int | None, typer.Option(help="Default: 5.")] = None,
+    expect_status: Annotated[
+        int | None, typer.Option(help="Its status. Default: any 2xx, after redirects.")
+    ] = None,
+    slow_seconds: Annotated[
+        float | None, typer.Option(help="Slower than this is yellow. Default: 3.")
+    ] = None,
+    every_minutes: Annotated[int | None, typer.Option(help="How often a page is read. Default: 5.")] = None,
     expires: Annotated[str | None, typer.Option(help="A token's or renewal's date, like 2027-02-15.")] = None,
     warn_days: Annotated[int | None, typer.Option(help="How long before it. Default: 30.")] = None,
     repo: Annotated[str | None, typer.Option(help="A GitHub repository, like owner/name.")] = None,

@@ -5,13 +5,24 @@ from pathlib import Path
 
 from may_runner import templates
 from may_runner.claude.guard import Access
-from may_runner.claude.run import Charge, Run, RunFailed, ToolError
+from may_runner.claude.run import Charge, Run, RunFailed, Tool, ToolError
 from may_runner.memory.texts import one_line
 from may_runner.work.workspace import Services
 from may_schema.jobs import Job
 from may_schema.missions import Proof
 
 _DIFF_CHARACTERS = 60_000
+
+
+def tools(proofs: list[Proof]) -> list[Tool]:
+    async def give_verdict(number: int, passed: bool, why: str) -> str:
+        """Say whether one criterion is met, and what you saw."""
+        if not 1 <= number <= len(proofs):
+            raise ToolError(f"The criteria are numbered 1 to {len(proofs)}.")
+        proofs[number - 1].passed, proofs[number - 1].evidence = passed, one_line(why, 1000)
+        return "Noted."
+
+    return [give_verdict]
 
 
 async def judge(
@@ -29,13 +40,6 @@ async def judge(
     for proof in proofs:
         proof.evidence = "The judge gave no verdict."
 
-    async def give_verdict(number: int, passed: bool, why: str) -> str:
-        """Say whether one criterion is met, and what you saw."""
-        if not 1 <= number <= len(proofs):
-            raise ToolError(f"The criteria are numbered 1 to {len(proofs)}.")
-        proofs[number - 1].passed, proofs[number - 1].evidence = passed, one_line(why, 1000)
-        return "Noted."
-
     values = {"objective": objective, "proofs": proofs, "shots": shots, "diff": diff[:_DIFF_CHARACTERS]}
     run = Run(
         purpose="judge",
@@ -44,7 +48,7 @@ async def judge(
         system_prompt=templates.render("prompts/judge_system.md"),
         prompt=templates.render("prompts/judge.md", **values),
         access=Access(checkout, ["Read", "Grep", "Glob"], readable=[checkout], closed=home.closed_paths),
-        tools=[give_verdict],
+        tools=tools(proofs),
         images=shots,
         charge=charge,
     )

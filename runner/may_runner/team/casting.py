@@ -14,7 +14,7 @@ from may_runner.team.agents import Agent
 from may_runner.work.workspace import Services, Workspace
 from may_schema.jobs import Job
 
-_GROUPS = {
+GROUPS = {
     "memory": ("remember", "record_decision", "save_note", "edit_memory", "undo_change"),
     "reminders": ("set_reminder", "add_check", "track", "set_hours", "change_item", "look_up"),
     "missions": ("create_mission", "steer_mission", "look_up"),
@@ -52,7 +52,7 @@ class Part:
         return usual.model_copy(update={"model": model}) if model else usual
 
     def built_in(self, offered: list[str]) -> list[str]:
-        return [name for name in offered if name not in _GROUPS["work"] or self.may_use("work")]
+        return [name for name in offered if name not in GROUPS["work"] or self.may_use("work")]
 
     def equip(
         self, services: Services, job: Job, workspace: Workspace, offered: Sequence[Tool]
@@ -63,7 +63,7 @@ class Part:
             workspace.needs_a_tap = self.agent.skill.outward
             workspace.words_to_flag = functools.partial(voice.banned_in, self.agent)
         servers = [name for name in home.settings.mcp if self.may_use(name)]
-        groups = _GROUPS | {
+        groups = GROUPS | {
             name: tuple(tool.__name__ for tool in tools)
             for name, tools in business.tools(home, workspace).items()
         }

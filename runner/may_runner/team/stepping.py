@@ -33,14 +33,14 @@ _DIFF_CHARACTERS = 40_000
 
 
 async def take_a_step(services: Services, job: Job, run: WorkflowRun) -> Stepped:
-    return await _Stepper(services, job, run.model_copy(deep=True)).take()
+    return await Stepper(services, job, run.model_copy(deep=True)).take()
 
 
 class _Skipped(Exception):
     """It ends with only a line in the log."""
 
 
-class _Stepper:
+class Stepper:
     _workflow: Workflow
 
     def __init__(self, services: Services, job: Job, run: WorkflowRun) -> None:
