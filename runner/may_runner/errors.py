@@ -32,6 +32,15 @@ def explain_disk_fault(error: OSError | sqlite3.Error) -> str:
     return f"A database in May's home is damaged ({said}), so see Damaged files in docs/backup.md."
 
 
+def explain_paste(text: str, line: int = 0) -> str:
+    """What a paste may have brought into a file that does not parse, or else nothing."""
+    if text.lstrip().startswith("```"):
+        return "Remove the lines of ``` around it."
+    if "\N{NO-BREAK SPACE}" in "".join(text.split("\n")[max(line - 1, 0) : line]):
+        return "That line has a no-break space, as pasted text can. Type its spaces again."
+    return ""
+
+
 @contextlib.contextmanager
 def naming_damage(database: Path, remedy: str) -> Iterator[None]:
     try:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from may_runner.connectors.settings import ConnectorSettings, safe_for_a_key
 from may_runner.hosts import can_carry_a_secret
@@ -22,6 +22,8 @@ _Megabytes = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 _Count = Annotated[int, Field(ge=1)]
 _SecretFile = Annotated[str, Field(pattern=r"^(\w[\w.-]*)?$")]
 _Slots = Annotated[int, Field(ge=1, le=4)]
+_AsTyped = BeforeValidator(lambda typed: str(typed).strip().lower().replace("-", "_"))
+_Tier = Annotated[Tier, _AsTyped]
 
 
 def _address(typed: str) -> str:
@@ -106,7 +108,7 @@ class Backup(Table):
 class Claude(Table):
     """Who pays for the model."""
 
-    billing: Literal["auto", "login", "api_key"] = "auto"
+    billing: Annotated[Literal["auto", "login", "api_key"], _AsTyped] = "auto"
     """"auto" takes a saved key, else your login, else ANTHROPIC_API_KEY. The others allow only that kind."""
 
 
@@ -211,17 +213,17 @@ class Judge(Profile):
 class Tiers(Table):
     """Whether each kind of action goes at once, goes unless you veto it, or waits for your tap."""
 
-    mail: Tier = "approve"
+    mail: _Tier = "approve"
     """Mail to others."""
-    deploy: Tier = "approve"
+    deploy: _Tier = "approve"
     """Running a repo's deploy command, apart from shipping a mission."""
-    rule: Tier = "approve"
+    rule: _Tier = "approve"
     """A proposed change to a rule, memory, agent or workflow file."""
-    command: Tier = "approve"
+    command: _Tier = "approve"
     """A command outside the sandbox."""
-    pull_request: Tier = "approve"
+    pull_request: _Tier = "approve"
     """Pushing a branch and opening a pull request."""
-    call: Tier = "approve"
+    call: _Tier = "approve"
     """A call to an MCP server that its `reads` does not list."""
     notify_mail_to: list[_Address] = []
     """Mail to only these goes unless it is vetoed."""
@@ -309,7 +311,7 @@ class Repo(Table):
 
     path: Annotated[str, Field(min_length=1)]
     """Your checkout."""
-    policy: Literal["review", "ship"] = "review"
+    policy: Annotated[Literal["review", "ship"], _AsTyped] = "review"
     """"ship" lets a mission that passed its checks ship without your tap."""
     branch: Annotated[str, Field(pattern=r"^(\w[\w./-]*)?$")] = ""
     """The one to ship to. Empty means origin's default, main, master or the only one."""

@@ -2,6 +2,7 @@
 
 import contextlib
 import difflib
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,10 +12,14 @@ import tomlkit
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from may_runner.errors import MayError
+from may_runner.errors import MayError, explain_paste
 from may_runner.settings import McpServer, Repo, Settings
 
 _MAX_BYTES = 100_000
+_HOW_LINES_LOOK = (
+    'Lines look like name = "text" or number = 1500.5, with straight quotes, '
+    "true or false in small letters, and each name once."
+)
 
 
 def read_settings(path: Path) -> Settings:
@@ -30,7 +35,8 @@ def parse_settings(text: str, source: str) -> Settings:
     try:
         return Settings.model_validate(tomllib.loads(text))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        hint = 'Lines look like name = "text" or number = 5, with straight quotes, and each comes once.'
+        line = re.search(r"at line (\d+)", str(error))
+        hint = explain_paste(text, int(line[1]) if line else 0) or _HOW_LINES_LOOK
         raise MayError(f"{source}: {error}. {hint}") from None
     except ValidationError as error:
         faults = (f"line {_line_of(text, fault)}: {_explain_setting(fault)}" for fault in error.errors()[:3])
@@ -54,9 +60,11 @@ def _explain_value(fault: ErrorDetails) -> str:
 
 
 def _explain_setting(fault: ErrorDetails) -> str:
+    key = ".".join(map(str, fault["loc"]))
+    if fault["type"] == "list_type":
+        return f"{key}: Write a list, in square brackets with commas between its items."
     if fault["type"] != "extra_forbidden":
         return _explain_value(fault)
-    key = ".".join(map(str, fault["loc"]))
     tables = Settings().model_dump()
     if len(fault["loc"]) == 3:
         what, shape = ("A server", McpServer) if fault["loc"][0] == "mcp" else ("A repo", Repo)

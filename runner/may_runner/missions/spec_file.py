@@ -9,7 +9,7 @@ from pathlib import Path
 import pyjson5
 from pydantic import ValidationError
 
-from may_runner.errors import MayError
+from may_runner.errors import MayError, explain_paste
 from may_runner.memory import texts
 from may_runner.settings_file import explain
 from may_schema.specs import Spec
@@ -30,7 +30,7 @@ def parse(text: str, source: str) -> Spec:
         near = re.search(r"near (\d+)", str(error.args[:1]))
         line = f", near line {text[: int(near[1])].count(chr(10)) + 1}" if near else ""
         hint = 'Check for a missing comma or bracket, and that text is in straight "quotes".'
-        raise MayError(f"{source} is not JSON{line}. {hint}") from None
+        raise MayError(f"{source} is not JSON{line}. {explain_paste(text) or hint}") from None
     if not isinstance(fields, dict):
         raise MayError(f'{source} must hold one mission, like {{"objective": ...}}.')
     try:
