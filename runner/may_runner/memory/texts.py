@@ -1,6 +1,7 @@
 """Reading the owner's files, and making words fit to be written into them."""
 
 import re
+import unicodedata
 from pathlib import Path
 
 from may_runner.errors import MayError
@@ -34,6 +35,11 @@ def read(path: Path, most: int = MAX_READ_BYTES) -> str:
 
 def without_comments(text: str) -> str:
     return re.sub(r"\n{3,}", "\n\n", _COMMENT.sub("", text)).strip()
+
+
+def as_typed(text: str) -> str:
+    """For comparing: accents joined to their letters, and plain spaces and apostrophes."""
+    return unicodedata.normalize("NFC", text).translate({0xA0: " ", 0x2019: "'"})
 
 
 def one_line(text: str, most: int | None = None) -> str:

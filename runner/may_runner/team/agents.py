@@ -9,6 +9,7 @@ import pyjson5
 from pydantic import AfterValidator, Field, ValidationInfo
 
 from may_runner.connectors import business
+from may_runner.errors import explain_paste
 from may_runner.home import Home
 from may_runner.memory import texts
 from may_runner.memory.secrets import Secrets
@@ -70,7 +71,11 @@ class Agent:
     @property
     def title(self) -> str:
         given = texts.one_line(self.skill.name)
-        return given if given != given.lower() else self.name.replace("-", " ").title()
+        return given if given != given.lower() else self.plain_title
+
+    @property
+    def plain_title(self) -> str:
+        return self.name.replace("-", " ").title()
 
     @property
     def job(self) -> str:
@@ -118,7 +123,7 @@ def load(home: Home, name: str, places: list[Path]) -> Agent:
     if not (instructions or skill.description or skill.job):
         raise Faulty(path, 1, "It is empty. Write what this agent does.")
     if (config := files.get("config.json")) and isinstance(model := _config(config).get("model"), str):
-        skill = skill.model_copy(update={"model": skill.model or model})
+        skill = skill.model_copy(update={"model": skill.model or model.strip()})
     samples = front_matter.files_in(files.get("voice-samples", SHIPPED / "none")).values()
     return Agent(
         name=name,
@@ -139,10 +144,9 @@ def load(home: Home, name: str, places: list[Path]) -> Agent:
 def _config(path: Path) -> dict[str, object]:
     text = front_matter.read(path)
     try:
-        return dict(pyjson5.decode(text.strip() or "{}"))
-    except (pyjson5.Json5Exception, TypeError, ValueError) as error:
+        return {key.strip().lower(): value for key, value in pyjson5.decode(text.strip() or "{}").items()}
+    except (pyjson5.Json5Exception, AttributeError, ValueError) as error:
         near = re.search(r"near (\d+)", str(error.args[:1]))
         line = text.strip()[: int(near[1])].count("\n") + 1 if near else 1
-        raise Faulty(
-            path, line, "That is not a JSON object. Check for a missing comma, quote or bracket."
-        ) from None
+        hint = explain_paste(text) or "Check for a missing comma, quote or bracket."
+        raise Faulty(path, line, f"That is not a JSON object. {hint}") from None

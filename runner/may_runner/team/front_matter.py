@@ -1,4 +1,4 @@
-"""Reading the YAML at the top of an agent's or workflow's file, and naming the line that is wrong."""
+"""Reading the YAML at the top of an agent's, workflow's or decision's file, and naming a wrong line."""
 
 import difflib
 import re
@@ -16,6 +16,7 @@ SHIPPED = templates.FOLDER / "team"
 _MAX_CHARACTERS = 50_000
 _MAX_VALUES = 2000
 _FRONT = re.compile(r"\A(\s*)---[ \t]*\n(.*?)(?:^---[ \t]*$|(\Z))", re.DOTALL | re.MULTILINE)
+_BURIED = re.compile(r"((?:.*\n){1,8}?)---[ \t]*\n((?:.*\n)+?)---[ \t]*$", re.MULTILINE)
 _Place = tuple[str | int, ...]
 _Fields = TypeVar("_Fields", bound="Fields")
 
@@ -26,7 +27,6 @@ def _listed(typed: object) -> object:
 
 
 Listed = BeforeValidator(_listed)
-Lower = BeforeValidator(lambda typed: typed.strip().lower() if isinstance(typed, str) else typed)
 Words = Annotated[list[str], Listed]
 
 
@@ -87,16 +87,19 @@ def parse(text: str, path: Path, shape: type[_Fields], context: object = None) -
         raise Faulty(path, 1, "Begin and end the front matter with three plain hyphens.")
     if found and found[3] is not None:
         raise Faulty(path, 1, "The front matter never ends. Close it with a line of three hyphens.")
-    source = "\n" * (found[1].count("\n") + 1) + found[2] if found else ""
+    if not found and (line := _buried_at(text, shape)):
+        raise Faulty(path, line, "The front matter must come first. Remove what is above it.")
+    source = "\n" * (found[1].count("\n") + 1) + found[2].replace("\xa0", " ") if found else ""
     try:
         node = yaml.compose(source, yaml.BaseLoader)  # Every value stays text, so "no" is not false.
         values = _plain(node, (), lines, path) if node else {}
         return shape.model_validate(values, context=context), text[found.end() if found else 0 :].strip()
+    except yaml.reader.ReaderError as error:
+        line = source[: error.position].count("\n") + 1
+        raise Faulty(path, line, "It has an invisible control character. Type that line again.") from None
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "context_mark", None) or getattr(error, "problem_mark", None)
-        remedy = (
-            'Indent with spaces, close each bracket, and put "quotes" around a value with : * @ or # in it.'
-        )
+        remedy = 'Indent with spaces, close each bracket, and put straight "quotes" around : * @ or #.'
         raise Faulty(path, mark.line + 1 if mark else 1, f"That is not YAML. {remedy}") from None
     except ValidationError as error:
         fault = error.errors()[0]
@@ -105,6 +108,14 @@ def parse(text: str, path: Path, shape: type[_Fields], context: object = None) -
         name = next((f"{part}: " for part in reversed(place) if isinstance(part, str)), "")
         words = fault["msg"].removeprefix("Value error, ")
         raise Faulty(path, line, name + words + "." * (words[-1] not in ".?")) from None
+
+
+def _buried_at(text: str, shape: type[Fields]) -> int:
+    """Under a title or in a code fence, it would pass for prose, and an agent would get every tool."""
+    found = _BURIED.match(text)
+    keys = re.findall(r"(?m)^([\w-]+):", found[2]) if found else []
+    is_buried = any(key.replace("-", "_") in shape.model_fields for key in keys)
+    return found[1].count("\n") + 1 if found and is_buried else 0
 
 
 def _plain(node: yaml.Node, place: _Place, lines: dict[_Place, int], path: Path) -> object:
@@ -118,7 +129,8 @@ def _plain(node: yaml.Node, place: _Place, lines: dict[_Place, int], path: Path)
             raise Faulty(
                 path, node.end_mark.line + 1, 'All after the # would be lost. Put "quotes" around the value.'
             )
-        return node.value
+        # To YAML, a word processor's quotes are part of the value.
+        return node.value if node.style else re.sub(r"^“([^“”]*)”$", r"\1", node.value)
     fields = {}
     for key, value in node.value:
         name = re.sub(r"[ -]", "_", str(key.value).lower()) if isinstance(key, yaml.ScalarNode) else "?"

@@ -44,6 +44,7 @@ def _read(home: Home) -> Roster:
             roster.agents[name] = agents.load(home, name, places)
         except MayError as error:
             roster.faults[name] = str(error)
+    _switch_off_namesakes(roster)
     for path in (home.brain / "agents").glob("*.md"):
         if (name := path.stem.lower()) not in ("readme", *roster.agents):
             roster.faults[name] = (
@@ -63,6 +64,20 @@ def _read(home: Home) -> Roster:
         except MayError as error:
             roster.faults[name] = str(error)
     return roster
+
+
+def _switch_off_namesakes(roster: Roster) -> None:
+    """A reply carries only its agent's title, by which a thread and Slack find the agent again."""
+    taken = {"may"}
+    for agent in sorted(
+        roster.agents.values(), key=lambda each: each.title.lower() != each.plain_title.lower()
+    ):
+        if agent.title.lower() in taken:
+            del roster.agents[agent.name]
+            roster.faults[agent.name] = (
+                f"{agent.path}: Another is called {agent.title} too. Change its `name`."
+            )
+        taken.add(agent.title.lower())
 
 
 def _check(name: str, path: Path, count: int) -> None:

@@ -6,6 +6,7 @@ import re
 from may_runner import templates
 from may_runner.claude.guard import Access
 from may_runner.claude.run import Charge, Run, RunFailed, Unavailable
+from may_runner.memory.texts import as_typed
 from may_runner.team.agents import Agent
 from may_runner.work.workspace import Services
 from may_schema.jobs import Job
@@ -13,7 +14,8 @@ from may_schema.jobs import Job
 
 def banned_in(agent: Agent, text: str) -> list[str]:
     words = agent.voice.banned_words if agent.voice.voice_gate else []
-    return [word for word in words if re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text, re.IGNORECASE)]
+    text = as_typed(text)
+    return [word for word in words if re.search(rf"(?<!\w){re.escape(as_typed(word))}(?!\w)", text, re.I)]
 
 
 async def gate(services: Services, job: Job, agent: Agent, charge: Charge, text: str) -> str:

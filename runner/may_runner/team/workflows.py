@@ -14,8 +14,8 @@ from may_runner.connectors import business
 from may_runner.home import Home
 from may_runner.team import front_matter, when
 from may_runner.team.agents import Tools
-from may_runner.team.front_matter import SHIPPED, Fields, Listed, Lower, Misplaced, Words
-from may_schema import times
+from may_runner.team.front_matter import SHIPPED, Fields, Listed, Misplaced, Words
+from may_schema import mail_headers, times
 from may_schema.specs import Dollars
 from may_schema.team import ListedWorkflow, MailMatch, signal_name
 
@@ -56,6 +56,14 @@ def _not_too_often(cron: str) -> str:
     return cron
 
 
+def _sender(typed: str) -> str:
+    """Also as it is copied from a mail client: Billing <billing@example.com>."""
+    found = mail_headers.addresses(typed) if "<" in typed else [typed.lower().removeprefix("*")]
+    if len(found) != 1 or not re.fullmatch(r"([^@\s,;*]*@)?[\w-]+(\.[\w-]+)*", found[0]):
+        raise ValueError('Write one address or domain, like "billing@example.com" or "example.com"')
+    return found[0]
+
+
 _Span = Annotated[timedelta, BeforeValidator(_span)]
 _Agent = Annotated[str, BeforeValidator(lambda typed: str(typed).strip().lstrip("@").lower())]
 _Action = Annotated[
@@ -93,7 +101,7 @@ class Step(Fields):
 class _Mail(Fields):
     takes_other_keys: ClassVar = False
 
-    sender: Annotated[str, Lower, Field(alias="from")] = ""
+    sender: Annotated[str, AfterValidator(_sender), Field(alias="from")] = ""
     subject: str = ""
 
 
