@@ -63,11 +63,12 @@ def _mention(roster: Roster, message: Message) -> tuple[str, str]:
         return "", message.content.strip()
     name, words = found[1].lower(), found[2].strip()
     is_run = name in _MAY and (asked := _RUN.match(words))
-    typed = (asked[1] if is_run and asked else f"{name} {words}").split(maxsplit=4)
+    text = asked[1] if is_run and asked else f"{name} {words}"
+    typed = text.split(maxsplit=4)
     for count in range(min(4, len(typed)), 0, -1):  # Also "weekly digest", for weekly-digest.
         meant = "-".join(typed[:count]).lower().rstrip(",:.!?")
         if meant in roster.workflows | roster.faults and (is_run or count > 1):
-            return meant, " ".join(typed[count:])
+            return meant, "".join(text.split(maxsplit=count)[count:])
     return name, words
 
 
