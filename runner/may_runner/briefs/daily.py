@@ -13,25 +13,28 @@ from may_runner.memory.store import Draft, Origin
 
 NO_PRIORITIES = "No priorities set."
 _NOT_PRIORITIES = "yesterday|done|finished|notes"
+_DAY, _MONTH = r"\d\d?(?:st|nd|rd|th)?", r"[A-Za-z]{3,9}\.?"
 _DATE = re.compile(
-    r"\d{4}[-/.]\d\d?[-/.]\d\d?|[A-Za-z]{3,9}\.? \d\d?(st|nd|rd|th)?,? \d{4}"
-    r"|\d\d?(st|nd|rd|th)? [A-Za-z]{3,9},? \d{4}"
+    rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?|{_MONTH} {_DAY},? \d{{4}}|{_DAY}(?:-| of | ){_MONTH},?[- ]\d{{4}}"
+    r"|\b(?P<either_way>\d\d?[-/.]\d\d?[-/.]20\d\d|\d\d?/\d\d?/[23]\d)\b"
 )
 
 
-def date_in(text: str) -> date | None:
-    """Not one like 01/02/2027, which can be read two ways."""
-    for found in _DATE.finditer(text):
+def readings(text: str) -> list[date]:
+    """Of its first date, in order. One like 01/02/2027 has two."""
+    for found in _DATE.finditer(texts.as_typed(text)):
         with contextlib.suppress(ValueError, OverflowError):
-            return parser.parse(found[0]).date()
-    return None
+            orders = {False, bool(found["either_way"])}
+            return sorted({parser.parse(found[0], dayfirst=each).date() for each in orders})
+    return []
 
 
 def date_of(daily: str) -> date | None:
     """From its heading, a Date line, or a first line that is no list item."""
     lines = texts.without_comments(daily).split("\n")[:4]
     labels = [line for line in lines if re.match(r"#|\W*(date|today)\b", line, re.IGNORECASE)]
-    return date_in("\n".join(labels if outline.items(lines[0]) else [lines[0], *labels]))
+    days = readings("\n".join(labels if outline.items(lines[0]) else [lines[0], *labels]))
+    return days[0] if len(days) == 1 else None
 
 
 def _open_part(daily: str) -> str:
@@ -61,8 +64,9 @@ def _carried(daily: str) -> str:
     """The open priorities, each with the lines that are indented under it."""
     text, entries = _open_part(daily), []
     for number, priority in enumerate(priorities(daily), 1):
-        detail = re.search(rf"{re.escape(priority)} *((?:\n[ \t]+\S.*)*)", text)
-        entries.append(f"{number}. {priority}{detail[1] if detail else ''}")
+        found = re.search(rf"(?m)^([ \t]*+).*?{re.escape(priority)} *((?:\n\1[ \t]+\S.*)*)", text)
+        detail = found[2].replace(f"\n{found[1]}", "\n") if found else ""
+        entries.append(f"{number}. {priority}{detail}")
     return "\n".join(entries)
 
 

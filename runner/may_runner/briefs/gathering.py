@@ -69,8 +69,12 @@ def _from_files(home: Home, since: datetime, facts: Facts) -> None:
     now = home.now()
     facts.priorities = daily.priorities(read(home.brain / "DAILY.md"))[:3]
     for loop in outline.items(outline.section(read(home.brain / "MEMORY.md"), OPEN_LOOPS) or ""):
-        if not loop.is_done and (daily.date_in(loop.text) or now.date()) < now.date():
+        days = [] if loop.is_done else daily.readings(loop.text)
+        if days and days[-1] < now.date():
             facts.overdue.append(loop.text)
+        elif days and days[0] < now.date():
+            said = f"the date in “{loop.text[:100]}” can be read two ways. Write {days[0]} or {days[1]}"
+            facts.trouble.append(f"In MEMORY.md, {said}.")
     cutoff = f"{since.astimezone(now.tzinfo):%Y-%m-%d %H:%M}"
     done = _FINISHED.findall(read(home.state / "ops-log.md"))
     facts.finished = [

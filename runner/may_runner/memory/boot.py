@@ -82,6 +82,10 @@ def load(home: Home, *, tokens: int | None = None, agent: str = "may", without: 
     decided = decisions.load(home)
     for error in decided.unreadable[:5]:
         bundle.note(error)
+    bundle.faults += [
+        f"{doubt} Then run `may-runner check --accept`. Meanwhile I take its words as in force."
+        for doubt in decided.doubts[:5]
+    ]
     for status, name, weight in (
         ("decided", "Decisions in force", 8),
         ("parked", "Parked for the weekly review", 1),

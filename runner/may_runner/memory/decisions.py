@@ -6,15 +6,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import frontmatter
-import yaml
 
 from may_runner.home import Home
 from may_runner.memory import texts
 from may_runner.memory.listing import files_under
 from may_runner.memory.store import Draft, Refused
+from may_runner.team import front_matter
 
 _NO_DECISION = re.compile(r"_|(readme|index|(0+-)?template)\.md", re.IGNORECASE)
 _NOT_IN_FORCE = ("parked", "undo", "proposed", "draft", "rejected", "deprecated", "superseded")
+_IN_FORCE = ("", "decided", "accepted", "active", "adopted", "agreed", "approved", "final", "implemented")
+_NOTHING = ("null", "~", "none", "no", "false")
 _EVERYONE = frozenset({"all", "everyone", "*"})
 
 
@@ -30,6 +32,13 @@ class NewDecision:
     broadcast: str = ""
 
 
+class _Front(front_matter.Fields):
+    status: str = ""
+    applies_to: front_matter.Words = []
+    supersedes: front_matter.Words = []
+    broadcast: front_matter.Words = []
+
+
 @dataclass(frozen=True)
 class Decision:
     path: Path
@@ -41,6 +50,8 @@ class Decision:
     broadcast: list[str]
     label: str = ""
     superseded_by: str = ""
+    doubt: str = ""
+    """What is unclear in its front matter. Its words bind all the same."""
 
     def applies(self, agent: str) -> bool:
         """May has them all, since she must know what binds the others."""
@@ -62,6 +73,20 @@ class Decisions:
     every: list[Decision] = field(default_factory=list)
     unreadable: list[texts.Unreadable] = field(default_factory=list)
 
+    @property
+    def doubts(self) -> list[str]:
+        """For the owner, about those in force."""
+        known = {name.casefold() for each in self.every for name in (each.label, each.path.stem)}
+        doubts = []
+        for each in self.standing("decided"):
+            doubts += [each.doubt] * bool(each.doubt)
+            doubts += [
+                f'{each.path} supersedes "{name}", which is no decision. Give its number, like D3.'
+                for name in each.supersedes
+                if name not in known
+            ]
+        return doubts
+
     def standing(self, status: str, agent: str = "may") -> list[Decision]:
         return [
             each
@@ -74,7 +99,7 @@ def load(home: Home) -> Decisions:
     found, read = Decisions(), []
     for name, stat in files_under([home.brain / "decisions"], (".md",)):
         try:
-            if not _NO_DECISION.match(Path(name).name):
+            if stat.st_size and not _NO_DECISION.match(Path(name).name):
                 read.append(_read(Path(name), stat.st_mtime_ns, stat.st_size))
         except texts.Unreadable as error:
             found.unreadable.append(error)
@@ -98,28 +123,32 @@ def load(home: Home) -> Decisions:
 
 @functools.lru_cache(maxsize=10_000)
 def _read(path: Path, *_version: int) -> Decision:
+    text, doubt = texts.read(path), ""
     try:
-        fields, body = frontmatter.parse(texts.read(path))
-    except (yaml.YAMLError, ValueError, RecursionError):  # Its words still bind, so it is loaded whole.
-        fields, body = {}, texts.read(path)
-    fields = {str(name).lower().replace("_", "-"): value for name, value in fields.items()}
+        front, body = front_matter.parse(text, path, _Front)
+    except front_matter.Faulty as fault:
+        front, body, doubt = _Front(), text, str(fault)
     number = re.match(r"[dD]?(\d{1,6})(?!\d|-\d\d-\d\d)", path.name)
-    body = re.sub(r"\A## D\d+, (\S+)\n\*\*Rule:\*\*", r"\1.", texts.without_comments(body))
-    status = str(fields.get("status")).lower()
+    body = re.sub(r"\A## D\d+, (\S+)\s+\*\*Rule:\*\*", r"\1.", texts.without_comments(body))
+    status = texts.slug(front.status).partition("-")[0]
+    if status not in (*_IN_FORCE, *_NOT_IN_FORCE, *_NOTHING):
+        said = texts.one_line(front.status, 60)
+        doubt = f'{path} has the status "{said}". Write decided, parked, proposed or rejected.'
     return Decision(
         path=path,
         number=int(number[1]) if number else None,
         text=" ".join(body.replace("**", "").split()),
         status=status if status in _NOT_IN_FORCE else "decided",
-        applies_to=_names(fields.get("applies-to")),
-        supersedes=[_as_label(name) for name in _names(fields.get("supersedes"))],
-        broadcast=[name.lower() for name in _names(fields.get("broadcast"))],
+        applies_to=_names(*front.applies_to),
+        supersedes=[_as_label(name) for name in _names(*front.supersedes)],
+        broadcast=[name.lower() for name in _names(*front.broadcast)],
+        doubt=doubt,
     )
 
 
-def _names(value: object) -> list[str]:
-    parts = value if isinstance(value, list) else str(value or "").split(",")
-    return [name for part in parts if (name := texts.one_line(str(part)))]
+def _names(*lists: str) -> list[str]:
+    names = (texts.one_line(part) for each in lists for part in re.split(",| and ", each))
+    return [name for name in names if name and name.lower() not in _NOTHING]
 
 
 def record(home: Home, draft: Draft, new: NewDecision, change_id: str) -> str:
@@ -146,7 +175,7 @@ def record(home: Home, draft: Draft, new: NewDecision, change_id: str) -> str:
 
 
 def _as_label(name: str) -> str:
-    return re.sub(r"^[d#]?\s*0*(?=\d+b*$)", "d", name.casefold())
+    return re.sub(r"^(d|#|adr|decision)?[\s-]*0*(?=\d+b*$)", "d", name.casefold().removesuffix(".md"))
 
 
 def _is_in_adopted_log(home: Home, words: str) -> bool:

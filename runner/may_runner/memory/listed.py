@@ -16,7 +16,7 @@ from may_schema.summaries import MemoryChange, MemoryCopy, Remembered
 _BYTES_PER_KIND = 150_000
 _NOTES_READ = 300
 _CHANGES_SHOWN = 100
-_LIST_MARK = re.compile(r"^\s*([-*+]|\d+[.)]) +(\d{4}-\d\d-\d\d: )?")
+_LIST_MARK = re.compile(r"^\s*([-*+•\u2013]|\d+[.)])\s+(\d{4}-\d\d-\d\d: )?")
 
 
 def facts(home: Home) -> Iterator[Remembered]:

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 _HEADING = re.compile(r"(#{1,6})\s+(\S.*)")
-_ITEM = re.compile(r"(?:[-*+•]|\d+[.)])\s+(?:\[([ xX])\]\s+)?(.*\S)")
+_ITEM = re.compile(r"(?:[-*+•\u2013]|\d+[.)])\s+(?:\[([ xX])\]\s+)?(.*\S)")
+_LEADS_IN = re.compile(r"#.*|[^\W\d].*:\s*")
+"""A heading, or a line like "Today:". Under any other line, what is indented is its detail."""
 
 
 class Heading(NamedTuple):
@@ -25,7 +27,7 @@ def headings(lines: list[str]) -> Iterator[Heading]:
     for number, line in enumerate(lines):
         in_code ^= line.lstrip().startswith(("```", "~~~"))
         if not in_code and (found := _HEADING.match(line)):
-            yield Heading(number, len(found[1]), found[2].rstrip(" #"))
+            yield Heading(number, len(found[1]), " ".join(found[2].rstrip(" #").split()))
 
 
 def sections(lines: list[str]) -> Iterator[tuple[Heading, range]]:
@@ -46,9 +48,16 @@ def section(text: str, title_pattern: str) -> str | None:
 
 
 def items(text: str) -> list[Item]:
-    """Of the top level."""
-    found = filter(None, map(_ITEM.match, text.split("\n")))
+    """Of the top level, however far that is indented."""
+    lines = [line for line in text.split("\n") if line.strip() and not _LEADS_IN.fullmatch(line)]
+    margin = min(map(_indent, lines), default=0)
+    top = (line.lstrip() for line in lines if _indent(line) <= margin + 1)
+    found = filter(None, map(_ITEM.match, top))
     return [Item(each[2], each[1] in ("x", "X") or each[2].startswith("~~")) for each in found]
+
+
+def _indent(line: str) -> int:
+    return len(line.expandtabs()) - len(line.expandtabs().lstrip())
 
 
 def with_line(text: str, title: str, line: str, *, replacing: bool = False) -> str:
