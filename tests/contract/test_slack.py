@@ -119,3 +119,11 @@ def test_a_decision_reaches_each_channel_once_and_the_firehose_has_the_log(host,
 
     slack.say("Why?", "C0OPS", thread_ts="1700000000.000900")
     assert owner.texts("message") == ["Why?"]
+
+    posted = slack.posts("C0HOSE")
+    runner.push_settings(slack=hooks.SLACK)
+    ok(host.runner.post("/api/runner/broadcast", json=news | {"key": "two", "title": "While it was gone"}))
+    host.cron()
+    runner.push_settings(slack=hooks.SLACK | {"channels": hooks.CHANNELS | {"firehose": "C0HOSE"}})
+    host.cron()
+    assert slack.posts("C0HOSE") == posted

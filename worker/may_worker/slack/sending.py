@@ -31,7 +31,7 @@ class _Answer(BaseModel):
 
 
 async def send_due(edge: Edge) -> None:
-    await edge.batch(_queries("fill_firehose"), _queries("move_firehose_on"))
+    await edge.batch(_queries("fill_firehose"), _queries("move_firehose_on"), _queries("forget_firehose"))
     while delivery := await deliveries.claim(edge, "slack"):
         await _send(edge, delivery)
 

@@ -14,5 +14,10 @@ SELECT 'firehose', (SELECT coalesce(max(id), 0) FROM events) FROM settings
 WHERE name = 'home' AND json_extract(value, '$.slack.channels.firehose') IS NOT NULL
 ON CONFLICT (name) DO UPDATE SET value = excluded.value WHERE value != excluded.value;
 
+-- name: forget_firehose
+-- Or a channel that is added again would get what happened while it was gone.
+DELETE FROM settings WHERE name = 'firehose'
+AND (SELECT json_extract(value, '$.slack.channels.firehose') FROM settings WHERE name = 'home') IS NULL;
+
 -- name: hold_back
 UPDATE deliveries SET not_before = :until WHERE status = 'pending' AND channel = 'slack' AND not_before < :until;
