@@ -96,6 +96,14 @@ def test_a_scheduled_workflow_calls_the_model_only_when_something_is_new(may, ho
     assert fire("workflow.ended") == fire("workflow.skipped") == 1
     assert "Waiting: Sign the lease" in model.calls[0].prompt and owner.texts("report") == ["Hello."]
 
+    write(may.brain, "decisions/0001-sample.md", "---\nbroadcast: [weekly-digest]\n---\nClosed on Sundays.")
+    owner.ask("@weekly-digest")
+    report(owner, "Hello.", 2)
+    digest = model.calls[-1].prompt
+    assert all(
+        each in digest for each in ("Failed:\n- Nothing.", "in all, since", "- D1: Closed on Sundays.")
+    )
+
 
 def test_a_meeting_by_mail_and_the_weekly_review(may, host, model, owner, runner):
     for _ in range(3):
