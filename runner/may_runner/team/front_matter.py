@@ -124,7 +124,7 @@ def _plain(node: yaml.Node, place: _Place, lines: dict[_Place, int], path: Path)
         raise Faulty(path, 1, f"The front matter has over {_MAX_VALUES} values. Shorten it.")
     if isinstance(node, yaml.SequenceNode):
         return [_plain(each, (*place, index), lines, path) for index, each in enumerate(node.value)]
-    if not isinstance(node, yaml.MappingNode):
+    if isinstance(node, yaml.ScalarNode):
         if re.match(r" +#\w", (node.end_mark.buffer or "")[node.end_mark.pointer :][:50]):
             raise Faulty(
                 path, node.end_mark.line + 1, 'All after the # would be lost. Put "quotes" around the value.'
