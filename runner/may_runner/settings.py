@@ -133,6 +133,8 @@ class Triage(Profile):
     max_usd: _Dollars = 1.0
     slots: _Slots = 2
     """Threads that are answered at once."""
+    keep_ready: bool = True
+    """Start the Claude CLI before a message comes. That answers sooner, and costs memory but no money."""
 
 
 class Execution(Profile):

@@ -17,6 +17,7 @@ from starlette.responses import JSONResponse
 
 from may_runner.embedded.host import EmbeddedEdge
 from may_runner.home import Home
+from may_worker import claims, results
 
 home, port = Home(Path(sys.argv[1])), int(sys.argv[2])
 
@@ -55,7 +56,10 @@ class ControlledEdge(EmbeddedEdge):
         return [self.begun, self.ended]
 
     def advance(self, seconds):
+        if self.begun != self.ended:
+            return False
         self.offset += seconds
+        return True
 
     def sql(self, statements):
         with contextlib.closing(sqlite3.connect(home.edge_state / "edge.db")) as database, database:
@@ -66,6 +70,22 @@ class ControlledEdge(EmbeddedEdge):
         vars(self._platform.files).pop("put", None)
         if is_broken:
             self._platform.files.put = broken
+
+    def remove_fences(self, _):
+        """Until it is killed, the edge takes a result from any claim that a job has ever had."""
+        claimed, hand_out = {}, claims._job
+
+        async def remember(edge, row):
+            claimed[row["fence"]] = row
+            return await hand_out(edge, row)
+
+        async def ever_held(edge, fence):
+            return claimed.get(fence)
+
+        claims._job, results.held_job = remember, ever_held
+        sql, names = results._queries._queries["fence"]
+        unchecked = sql.replace("INSERT", "REPLACE").partition("(SELECT")[0] + "1)"
+        results._queries._queries["fence"] = unchecked, names
 
     async def encrypt(self, values):
         return await encrypt.run(self._platform.crypto, *values)
