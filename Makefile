@@ -10,7 +10,7 @@ EDGE_SOURCES := wrangler.toml requirements/edge.txt \
 	$(shell find worker schema runner/may_runner/deploy -type f -not -name '*.pyc')
 STAGED := .build/home/system/deploy
 
-.PHONY: run test test-cloudflare quick chaos bench screenshots lint format lock test-tools
+.PHONY: run test test-cloudflare quick chaos bench docs screenshots lint format lock test-tools
 .DELETE_ON_ERROR:
 
 run: .venv/.runtime ## Start May. ARGS="--port 9000" goes to `may-runner up`.
@@ -32,6 +32,9 @@ chaos: .build/bundle ## 1,000 messages on each host while everything fails. SEED
 
 bench: .build/bundle ## The figures in docs/performance.md. ARGS="reply quotas" runs only those parts.
 	cd tests && ../$(BIN)/python -m bench $(ARGS)
+
+docs: .venv/.dev ## docs/reference/, from the source.
+	$(BIN)/python scripts/references.py
 
 screenshots: .venv/.dev | test-tools ## The app's icons and the README's pictures. ARGS=FOLDER adds every view.
 	$(BIN)/python tests/screenshots.py $(ARGS)
