@@ -59,6 +59,8 @@ class ControlledEdge(EmbeddedEdge):
         if self.begun != self.ended:
             return False
         self.offset += seconds
+        # As on workerd, the cron fires when a test says so.
+        self._alarm._cron_ms = int(self.now() * 1000) + 299_000
         return True
 
     def sql(self, statements):

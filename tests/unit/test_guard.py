@@ -16,7 +16,8 @@ def decide(tmp_path):
     (desk / "out").symlink_to(root)
     (desk / "dangling").symlink_to(root / "new.txt")
     access = guard.Access(desk, TOOLS, readable=[desk], closed=[desk / "secrets"])
-    (hook,) = options._guard_hook(SimpleNamespace(access=access, tools=[], job=SimpleNamespace(id=1))).hooks
+    run = SimpleNamespace(access=access, tools=[], job=SimpleNamespace(id=1))
+    (hook,) = options._guard_hook(lambda: run).hooks
 
     def decision(tool, arguments):
         answer = asyncio.run(hook({"tool_name": tool, "tool_input": arguments}, None, None))
