@@ -26,6 +26,7 @@ from may_runner.disk import write_atomically
 from may_runner.home import Home
 from may_schema.events import NewEvent
 
+_ANSWER_GOES_FIRST_SECONDS = 0.1
 _log = logging.getLogger(__name__)
 
 
@@ -117,15 +118,17 @@ class Claude:
             if transcript.began and transcript.result is None:
                 await _interrupt(connection.client, transcript)
         finally:
-            closing = self._close(connection)
+            # A CLI is busy as it leaves, which would hold up a quick answer on its way out.
+            is_quick = ending == "answered" and not connection.launch.session
+            closing = self._close(connection, _ANSWER_GOES_FIRST_SECONDS if is_quick else 0)
             result = transcript.result
             self._end(connection.launch.run_id, ending, result.total_cost_usd if result else None)
         # A quick answer need not wait. A session must be saved, and its folder still, before either is read.
         if connection.launch.session:
             await asyncio.shield(closing)
 
-    def _close(self, connection: Connection) -> asyncio.Task[None]:
-        self._closing.add(closing := asyncio.create_task(connection.close()))
+    def _close(self, connection: Connection, after_seconds: float = 0) -> asyncio.Task[None]:
+        self._closing.add(closing := asyncio.create_task(connection.close(after_seconds)))
         closing.add_done_callback(self._closing.discard)
         return closing
 

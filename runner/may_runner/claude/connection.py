@@ -39,7 +39,8 @@ class Connection:
         assert self.client._query
         await self.client._query._send_control_request(request)
 
-    async def close(self) -> None:
+    async def close(self, after_seconds: float) -> None:
+        await asyncio.sleep(after_seconds)
         self.started.cancel()
         await asyncio.gather(self.started, return_exceptions=True)
         leaving = asyncio.create_task(self.client.disconnect())

@@ -134,10 +134,12 @@ class Runner:
         if answer.job:
             self._start(answer.job)
             return 0
-        await self._stand_by()
         await self._watchdog.edge_answered(answer.cron_silent_seconds)
-        await self._exchange.keep_up(answer.report_at)
-        self._upkeep.keep_up(answer)
+        # Someone is waiting for a triage, and its end brings another poll.
+        if not any(slot.job.kind == "triage" for slot in self._slots.values()):
+            await self._stand_by()
+            await self._exchange.keep_up(answer.report_at)
+            self._upkeep.keep_up(answer)
         if answer.next_in_seconds is None and not holding:
             self._waiting_for.clear()
         if not holding:
@@ -145,12 +147,10 @@ class Runner:
         return min(answer.next_in_seconds or limits.POLL_SECONDS, limits.POLL_SECONDS)
 
     async def _stand_by(self) -> None:
-        """Not during a triage, which a starting CLI would slow down."""
-        if not any(slot.job.kind == "triage" for slot in self._slots.values()):
-            is_wanted = self._home.settings.triage.keep_ready
-            with contextlib.suppress(MayError, OSError):  # The next job meets the same fault, and reports it.
-                likely = likely_triage(self._services, self._latest_triage) if is_wanted else None
-                await self._claude.stand_by(likely)
+        is_wanted = self._home.settings.triage.keep_ready
+        with contextlib.suppress(MayError, OSError):  # The next job meets the same fault, and reports it.
+            likely = likely_triage(self._services, self._latest_triage) if is_wanted else None
+            await self._claude.stand_by(likely)
 
     async def _say_hello(self) -> None:
         id_file = self._home.id_file
