@@ -29,11 +29,13 @@ def add_exchanges(host, first, last):
         f"""{numbers} INSERT INTO jobs (id, kind, thread, status, created_at)
         SELECT {base} + 2 * i, 'triage', {thread}, 'done', 0 FROM n""",
         f"""{numbers} INSERT INTO messages ({columns})
-        SELECT {base} + 2 * i + 1, 'a' || i, {thread}, 'may', 'reply', 'may', 0, 0, 6, 'Sample', NULL, NULL FROM n""",
+        SELECT {base} + 2 * i + 1, 'a' || i, {thread}, 'may', 'reply', 'may', 0, 0, 6, 'Sample',
+          NULL, NULL FROM n""",
         f"""{numbers} INSERT INTO messages ({columns})
-        SELECT {base} + 2 * i, 'q' || i, {thread}, 'owner', 'message', 'pwa', 0, 0, 6, 'Sample', {base} + 2 * i,
-          {base} + 2 * i + 1 FROM n""",
-        f"{numbers} INSERT INTO events (key, at, actor, action) SELECT 'e' || i, 0, 'runner', 'job.done' FROM n",
+        SELECT {base} + 2 * i, 'q' || i, {thread}, 'owner', 'message', 'pwa', 0, 0, 6, 'Sample',
+          {base} + 2 * i, {base} + 2 * i + 1 FROM n""",
+        f"""{numbers} INSERT INTO events (key, at, actor, action)
+        SELECT 'e' || i, 0, 'runner', 'job.done' FROM n""",
         f"""{numbers} INSERT INTO deliveries (key, channel, status, sent_at)
         SELECT 'd' || i, 'push', 'sent', 0 FROM n""",
     )

@@ -87,7 +87,6 @@ def count_a_day(host, may, model):
     talk(host, owner, model)
     build(host, may, owner, model)
     work = host.usage() - before
-    print("WORK", work)
 
     for number in range(CHECKS):
         host.internet.pages[url := f"https://shop{number}.example/"] = Page()
@@ -96,7 +95,6 @@ def count_a_day(host, may, model):
     before = host.usage()
     for _ in range(4):
         idle_quarter(host, may)
-    print("HOUR", host.usage() - before)
     return work + collections.Counter({name: 24 * count for name, count in (host.usage() - before).items()})
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from rig import mail
 from rig.missions import open_ask, run, write_spec
-from rig.model import say, steps, use
+from rig.model import fail, hand_off, say, steps, use
 from rig.support import wait_for
 
 pytestmark = pytest.mark.slow
@@ -170,3 +170,13 @@ def test_a_cap_warns_then_holds(may, model, owner, setting, period):
     assert [text[:8] for text in owner.texts("alert")] == ["Past 70%", "Past 85%", "Past 95%"]
     owner.send("And now?")
     assert period in (said := owner.notice()["content"]) and setting in said and len(model.calls) == 3
+
+
+def test_a_later_run_is_told_what_has_been_proposed(may, model, owner, smtp):
+    first_try, retry = steps(propose_mail(), fail(400)), steps(hand_off(), say("On it."))
+    model.triage = lambda call: (retry if "earlier try" in call.prompt else first_try)(call)
+    may.start()
+    owner.ask("Write to Ann, and make a report")
+    for later in (model.calls_for("triage")[-1], model.calls_for("execution")[0]):
+        assert f"Already proposed, so leave it be: Mail to {CUSTOMER}: Quote" in later.prompt
+    assert len(open_ask(owner, "approval")["actions"]) == 1

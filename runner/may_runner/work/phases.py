@@ -3,24 +3,19 @@
 import asyncio
 import logging
 from collections.abc import Callable
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from may_runner import templates
-from may_runner.claude.guard import Access
 from may_runner.claude.run import Charge, LimitReached, Purpose, Run, RunFailed, Tool, Unavailable
 from may_runner.claude.sandbox_check import sandbox_remedy
 from may_runner.disk import write_atomically
 from may_runner.inbox.text import clean, fit
-from may_runner.mail.results import Unpacked
-from may_runner.memory import cold_start
 from may_runner.team import addressing, roster, voice
 from may_runner.team.casting import Part
-from may_runner.team.front_matter import SHIPPED
 from may_runner.work import commands, outbox
-from may_runner.work.received import receive_files
+from may_runner.work.briefing import Briefing
 from may_runner.work.tools import Tools
 from may_runner.work.workspace import Services, Workspace
 from may_schema import limits
@@ -31,7 +26,6 @@ from may_schema.wording import escaped
 _READING_TOOLS = ["Read", "Grep", "Glob"]
 _PURPOSES: dict[str, Purpose] = {"triage": "triage", "execution": "execution", "workflow": "workflows"}
 _LATE_AFTER = timedelta(minutes=10)
-_SYNCED_WITHIN_SECONDS = 120
 _log = logging.getLogger(__name__)
 
 
@@ -39,8 +33,8 @@ class Phases:
     def __init__(
         self, services: Services, job: Job, show_draft: Callable[[str], None], part: Part | None = None
     ) -> None:
-        self._roster = roster.load(services.home)
-        self._addressed = addressing.sort_out(self._roster, job)
+        team = roster.load(services.home)
+        self._addressed = addressing.sort_out(team, job)
         self._part = part or Part(self._addressed.agent)
         job = job.model_copy(
             update={"messages": [each for each in job.messages if each.id not in self._addressed.leaves]}
@@ -51,11 +45,11 @@ class Phases:
         self._began = datetime.now(UTC)
         self._show_draft = show_draft
         self._workspace = Workspace(self._home, job)
+        self._briefing = Briefing(services, self._workspace, team, self._part)
         source = ", ".join(f"message {each.id} ({each.channel})" for each in job.messages[:5])
-        self._tools = Tools(services, job, self._workspace, source, self._access([]))
+        self._tools = Tools(services, job, self._workspace, source, self._briefing.access(job, []))
         self._tools.charge = self._part.charge or Charge(self._part.name)
         self._commands = commands.Answered()
-        self._unreadable: list[str] = []
         self._faults: list[str] = []
         if self._home.settings_fault:
             self._faults.append(f"I'm keeping my last good settings. {self._home.settings_fault}")
@@ -82,7 +76,7 @@ class Phases:
             text=fit(self._with_record(text)),
             classification=tools.classification,
             agent_name=self._part.name if self._part.agent else None,
-            instructions=fit("\n\n".join([*tools.briefs, *self._proposed])),
+            instructions=fit("\n\n".join([*tools.briefs, *self._briefing.proposed])),
             notices=self._new_faults(),
             **self._what_goes_with_it(),
         )
@@ -124,7 +118,7 @@ class Phases:
             profile=profile.model_copy(update={"max_usd": charge.cap_usd or profile.max_usd}),
             system_prompt="",
             prompt="",
-            access=self._access(part.built_in(built_in)),
+            access=self._briefing.access(job, part.built_in(built_in)),
             tools=part.equip(self._services, job, self._workspace, tools),
             asides=self._tools.remembering.writing_tools,
             session_file=None if job.kind == "triage" else self._workspace.session_file,
@@ -133,87 +127,16 @@ class Phases:
         )
 
     async def _run(self, outline: Run) -> str:
-        run = replace(outline, system_prompt=await self._system_prompt(outline), prompt=await self._prompt())
+        run = await self._briefing.with_prompts(outline)
         text, agent = await self._services.claude.run(run), self._part.agent
         return await voice.gate(self._services, self._job, agent, run.charge, text) if agent else text
-
-    async def _system_prompt(self, outline: Run) -> str:
-        home, notes = self._home, self._home.untrusted_notes
-        bundle = await asyncio.to_thread(
-            cold_start.start, home, agent=self._part.name, synced_within_seconds=_SYNCED_WITHIN_SECONDS
-        )
-        self._faults += bundle.faults
-        return templates.render(
-            f"prompts/{'triage' if self._job.kind == 'triage' else 'execution'}_system.md",
-            agent=self._part.agent,
-            team=self._roster,
-            can_write="Write" in outline.access.built_in_tools,
-            profile=outline.profile,
-            limits=limits,
-            has_bash="Bash" in outline.access.built_in_tools,
-            brain=home.brain,
-            folders=home.folders,
-            repos=home.repos,
-            bundle=bundle.text,
-            untrusted_notes=notes if notes.exists() else None,
-        )
-
-    async def _prompt(self) -> str:
-        job, workspace = self._job, self._workspace
-        deeds = [deed.text for deed in workspace.deeds.values()]
-        return templates.render(
-            "prompts/conversation.md",
-            job=job,
-            brief=self._part.brief,
-            attachments=await self._receive_files(),
-            now=datetime.now(ZoneInfo(job.timezone)),
-            interrupted=workspace.session_file.exists(),
-            already_done=[*deeds, *job.changes_made, *self._proposed],
-        )
-
-    @property
-    def _proposed(self) -> list[str]:
-        """A later run that did not know of these would propose them again, in other words."""
-        return [templates.render("prompts/proposed.md", **dict(each)) for each in self._workspace.actions]
-
-    async def _receive_files(self) -> dict[int, Unpacked]:
-        """Only for marked messages: the original of an owner's plain mail holds nothing new but quotes."""
-        received = {}
-        for message in self._job.messages:
-            if message.untrusted:
-                received[message.id] = await receive_files(self._services, self._workspace, message)
-                self._unreadable += received[message.id].problems
-        return received
-
-    def _access(self, built_in: list[str]) -> Access:
-        home, workspace = self._home, self._workspace
-        documents = [workspace.desk, workspace.received, *home.folders]
-        outside = [home.untrusted_notes, home.outside_conversations]
-        return Access(
-            cwd=home.brain if self._job.kind == "triage" else workspace.desk,
-            built_in_tools=built_in,
-            readable=[
-                *documents,
-                *outside,
-                home.brain,
-                home.state,
-                home.conversations,
-                SHIPPED,
-                *home.logs.glob("*.md"),
-            ],
-            closed=home.closed_paths,
-            untrusted=outside,
-            on_untrusted=workspace.mark_untrusted,
-            # Not the brain: nobody could tell whether a command had read an untrusted note.
-            readable_by_bash=documents,
-        )
 
     async def _answer(self, text: str) -> Answer:
         if fit(text) != clean(text):
             self._keep_whole(text)
             text = text[:5000] + "\n\n(That is the beginning. The whole answer is attached.)"
-        if self._unreadable:
-            text += f"\n\nI couldn't read everything that you attached: {'; '.join(self._unreadable[:10])}."
+        if unreadable := self._briefing.unreadable:
+            text += f"\n\nI couldn't read everything that you attached: {'; '.join(unreadable[:10])}."
         files, left_behind = await asyncio.to_thread(outbox.collect, self._workspace.outbox)
         return Answer(
             text=fit(self._with_record(text)),
@@ -264,6 +187,7 @@ class Phases:
         write_atomically(folder / "Answer.md", clean(text))
 
     def _new_faults(self) -> list[str]:
-        new = [fault for fault in self._faults if fault not in self._services.already_said][:5]
+        faults = self._faults + self._briefing.faults
+        new = [fault for fault in faults if fault not in self._services.already_said][:5]
         self._services.already_said.update(new)
         return [fit(fault) for fault in new]

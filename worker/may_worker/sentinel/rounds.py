@@ -56,7 +56,7 @@ async def read_overdue(edge: Edge) -> None:
 async def read_due(edge: Edge, *, only_overdue: bool = False) -> None:
     """A reading is one write, or twenty checks would use a fifth of the day's free writes.
 
-    So a check is claimed only once it is overdue, when the alarm has failed or the check keeps breaking ticks.
+    So a check is claimed only once it is overdue: the alarm has failed, or it keeps breaking ticks.
     """
     ends = edge.now + _SLICE_MS
     while edge.has_room and edge.now < ends:
