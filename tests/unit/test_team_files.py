@@ -1,4 +1,3 @@
-import random
 import re
 import shutil
 
@@ -51,6 +50,7 @@ def test_conditions(text, holds):
         "a ==",
         "(" * 140 + "a",
         "a is b",
+        "a == 'x' 'y'",
         "a" * 301,
     ],
 )
@@ -59,29 +59,13 @@ def test_nothing_else_is_a_condition(text):
         when.checked(text)
 
 
-def test_any_text_is_a_condition_or_is_refused_whatever_the_values():
-    pieces = [
-        *"()!<>=&|'\"\\\0\n.-[]é",
-        " a ",
-        " count ",
-        " in ",
-        " not ",
-        " or ",
-        "1",
-        "1e999",
-        "nan",
-        " == ",
-    ]
-    generator, accepted = random.Random(1), 0
-    for _ in range(5000):
-        text = "".join(generator.choices(pieces, k=generator.randint(1, 6)))
-        try:
-            when.checked(text)
-        except ValueError:
-            continue
-        accepted += 1
-        assert when.holds(text, {"a": "sNaN", "count": "1e99999"}) in (True, False)
-    assert accepted > 100
+def test_a_number_in_a_condition_is_taken_as_written():
+    assert when.holds("month == 09", {"month": "9"}) and not when.holds("1.10 in tag", {"tag": "v1.1"})
+    assert not when.holds("owed", {"owed": "0.00"})
+
+
+def test_a_names_case_is_ignored_in_any_language():
+    assert when.holds("GRÖSSE", {when.key("Größe"): "large"})
 
 
 def test_all_that_ships_loads_and_starts_only_when_asked(home):

@@ -11,7 +11,8 @@ from typing import Any
 
 _MAX_CHARACTERS = 300
 _SPELLINGS = {"&&": " and ", "||": " or ", "!": " not ", "===": "==", "!==": "!=", "=": "=="}
-_TOKEN = re.compile(r""""[^"]*"|'[^']*'|[!<>=]==?|&&|\|\||[!=]|[^\W\d][\w.-]*""")
+_NUMBER = re.compile(r"-?(?:\d+\.?\d*|\.\d+)")
+_TOKEN = re.compile(rf""""[^"]*"|'[^']*'|{_NUMBER.pattern}|[!<>=]==?|&&|\|\||[!=]|[^\W\d][\w.-]*""")
 _TRUTHS = {"yes": "true", "no": "false"}
 _EQUALITIES: dict[type[ast.cmpop], Callable[[Any, Any], bool]] = {ast.Eq: operator.eq, ast.NotEq: operator.ne}
 _ORDERS: dict[type[ast.cmpop], Callable[[Any, Any], bool]] = {
@@ -24,7 +25,7 @@ _REMEDY = "Write names, numbers and 'words' with == != < > <= >= in, and, or, no
 
 
 def key(name: str) -> str:
-    return re.sub(r"[\s.-]+", "_", name.strip().lower())
+    return re.sub(r"[\s.-]+", "_", name.strip().casefold())
 
 
 def checked(text: str) -> str:
@@ -46,8 +47,9 @@ def holds(text: str, values: Mapping[str, str]) -> bool:
 
 def _respelt(token: re.Match[str]) -> str:
     """A name gets a prefix, so that PASS or "from" is not one of Python's own words."""
-    if token[0][0] in "\"'":
-        return repr(token[0][1:-1])
+    # A number stays text, since Python would refuse 09 and read 1.10 as 1.1. Brackets keep two from joining.
+    if (is_quoted := token[0][0] in "\"'") or _NUMBER.fullmatch(token[0]):
+        return f"({token[0][1:-1] if is_quoted else token[0]!r})"
     if (word := token[0].lower()) in ("and", "or", "not", "in") or not re.match(r"\w", word):
         return _SPELLINGS.get(word, word)
     return f"_{key(word)}"
@@ -64,7 +66,8 @@ def _truth(node: ast.expr, values: Mapping[str, str]) -> bool:
             return _compare(
                 op, _value(left, values, is_word=isinstance(op, ast.In | ast.NotIn)), right, values
             )
-    return _value(node, values) not in ("", "false", "0")
+    text = _value(node, values)
+    return Decimal(text) != 0 if _NUMBER.fullmatch(text) else text not in ("", "false")
 
 
 def _compare(op: ast.cmpop, left: str, other: ast.expr, values: Mapping[str, str]) -> bool:
@@ -82,10 +85,8 @@ def _value(node: ast.expr, values: Mapping[str, str], *, is_word: bool = False) 
     match node:
         case ast.Name(name):
             text = values.get(name[1:], name[1:] if is_word or name == "_true" else "")
-        case ast.Constant(str() | int() | float() as constant):
-            text = str(constant)
-        case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as number)):
-            text = str(-number)
+        case ast.Constant(str() as constant):
+            text = constant
         case _:
             raise ValueError(_REMEDY)
     return _TRUTHS.get(folded := text.strip().casefold(), folded)
