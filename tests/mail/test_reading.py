@@ -131,3 +131,9 @@ def test_no_damage_makes_the_reader_raise():
                 [b"", b"\xff", b"\n", b"=?", b'"', b";", b"*"]
             )
         assert read_mail(bytes(damaged)).model_dump_json()
+
+
+@pytest.mark.parametrize("kind", ["multipart/mixed", "text/plain"])
+def test_a_wrongly_encoded_parameter_does_not_lose_the_mail(kind):
+    reading = read_mail(f"Subject: Hi\nContent-Type: {kind}; x*0*=a; x*=b\n\nHello".encode())
+    assert "Hello" in reading.text or [each.data for each in reading.attachments] == [b"Hello"]

@@ -68,7 +68,7 @@ class _Reader:
 
     def _visit(self, part: Message) -> list[str]:
         """Keeps the part's attachments, and returns its text."""
-        kind, name = part.get_content_type(), self._name(part)
+        kind, name = part.get_content_type(), mail_headers.decoded(part.get_filename() or "")
         if kind in ("message/rfc822", "message/global") and part.is_multipart():
             self._enclose(_enclosed_mail(part), name)
             return []
@@ -121,12 +121,6 @@ class _Reader:
         if encoding is None or ("\ufffd" in text and "\ufffd".encode() not in data):
             self.reading.problems.append("its character set is unknown or wrong, so some letters may be too")
         return text.replace("\r\n", "\n").replace("\0", "")
-
-    def _name(self, part: Message) -> str | None:
-        try:
-            return mail_headers.decoded(part.get_filename() or "") or None
-        except (ValueError, TypeError):
-            return "attachment"  # Its name is encoded wrongly.
 
     def _attach(self, name: str, data: bytes | None) -> None:
         if len(self.reading.attachments) < _MAX_ATTACHMENTS:
