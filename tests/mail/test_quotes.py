@@ -115,3 +115,12 @@ def test_a_forward_is_kept_whole_with_its_sender(subject, head):
     )
     assert (reading.text, reading.forwarded_from) == ("Deal with this.", "sam@example.com")
     assert "NEW" in reading.forwarded and "OLD" in reading.forwarded
+
+
+def test_the_rule_above_a_header_block_is_not_the_senders_when_they_answer_below():
+    history = f"{'_' * 32}\nFrom: {SAM}\nSent: Monday 5 January\nSubject: Hi\n\n> OLD"
+    assert read_mail(write(f"{history}\n\nYes.")).text == "Yes."
+
+
+def test_words_that_end_in_a_bracket_introduce_no_quote_without_an_address():
+    assert read_mail(write("I wrote <yes>\n\n> OLD")).text == "I wrote <yes>"

@@ -55,8 +55,11 @@ def split(text: str, *, is_forward: bool) -> Parts:
         length = 0 if in_code else body.quote_at(at)
         if (length and is_forward) or (not in_code and _FORWARDED.fullmatch(body.bare[at])):
             return _parts(own, quoted, body.lines[at:], in_doubt=False)
+        if 0 < length < len(body.lines) - at and body.has_heading_at(at):
+            answers_a_header_block = True
+            _drop_last_rule(own)
+            own.append("")
         (quoted if length else own).extend(body.lines[at : at + (length or 1)])
-        answers_a_header_block |= 0 < length < len(body.lines) - at and body.has_heading_at(at)
         at += length or 1
     return _parts(own, quoted, [], in_doubt=answers_a_header_block)
 
@@ -68,9 +71,14 @@ def original_sender(forwarded: str) -> str | None:
     return found[0] if found else None
 
 
-def _parts(own: list[str], quoted: list[str], forwarded: list[str], *, in_doubt: bool) -> Parts:
+def _drop_last_rule(own: list[str]) -> None:
+    """The line that a client draws above a header block."""
     while own and (not own[-1].strip() or _RULE.fullmatch(own[-1].strip())):
         own.pop()
+
+
+def _parts(own: list[str], quoted: list[str], forwarded: list[str], *, in_doubt: bool) -> Parts:
+    _drop_last_rule(own)
     if forwarded and _QUOTE_MARKS.match(forwarded[0]):
         forwarded = [re.sub(r"^ {0,3}> ?", "", line) for line in forwarded]
     texts = [re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip() for lines in (own, quoted, forwarded)]
@@ -191,6 +199,8 @@ class _Body:
         ):
             return False
         has_verb, has_address = bool(phrases.WROTE.search(line)), bool(_ADDRESS.search(line))
+        if ending == ">" and "@" not in line:
+            return False
         has_date, has_time = bool(_DATE.search(line)), bool(_TIME.search(line))
         if self._is_marked(self._next_text(at + length)):
             return (
