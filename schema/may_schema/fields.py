@@ -5,6 +5,8 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, HttpUrl, ValidationError
 
+_MAX_URL_CHARACTERS = 2000
+
 
 class Form(BaseModel):
     """A misspelt field is refused, since ignoring it would set something other than what was meant."""
@@ -20,13 +22,20 @@ def parse_url(typed: str) -> str:
         is_usable = False
     if not is_usable or url.username or url.password:
         raise ValueError('Write a web address with no password in it, like "https://example.com/shop"')
+    if len(str(url)) > _MAX_URL_CHARACTERS:
+        raise ValueError(f"Once encoded it is over {_MAX_URL_CHARACTERS:,} characters. Use a shorter address")
     return str(url)
 
 
-Url = Annotated[str, Field(max_length=2000), AfterValidator(parse_url)]
-Line = Annotated[
-    str, Field(min_length=1, max_length=200), AfterValidator(lambda text: " ".join(text.split()))
-]
+def _on_one_line(text: str) -> str:
+    if not text.split():
+        raise ValueError("It is blank. Write something")
+    return " ".join(text.split())
+
+
+# What these give is stored and validated again when it is read, so it must pass too.
+Url = Annotated[str, Field(max_length=_MAX_URL_CHARACTERS), AfterValidator(parse_url)]
+Line = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_on_one_line)]
 RowId = Annotated[int, Field(ge=0, lt=2**53)]
 FileId = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
 FileName = Annotated[str, Field(pattern=r"^[^/\\\x00-\x1f]+$", max_length=200)]

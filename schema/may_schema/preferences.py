@@ -8,14 +8,14 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AwareDatetime, BaseModel, BeforeValidator, model_validator
 
 from may_schema import times
-from may_schema.fields import Form
+from may_schema.fields import Form, Url
 from may_schema.mail import MailSettings
 from may_schema.team import SlackSettings
 
 
 class HomeSettings(BaseModel):
-    timezone: str = "UTC"
-    ping_url: str = ""
+    timezone: times.Zone = "UTC"
+    ping_url: Url | Literal[""] = ""
     mail: MailSettings = MailSettings()
     slack: SlackSettings = SlackSettings()
 

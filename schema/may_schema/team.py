@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import AwareDatetime, BaseModel, Field
 
 from may_schema.fields import File, Form, Line
+from may_schema.times import Cron
 
 NAME_PATTERN = r"^[a-z0-9][a-z0-9_-]{0,39}$"
 Name = Annotated[str, Field(pattern=NAME_PATTERN)]
@@ -46,7 +47,7 @@ class ListedWorkflow(BaseModel):
     description: str
     starts: str
     """In words."""
-    cron: str | None = None
+    cron: Cron | None = None
     events: list[str] = []
     mail: MailMatch | None = None
 

@@ -177,3 +177,9 @@ def test_after_outside_text_only_a_reminder_or_a_task_is_set_without_a_tap(host,
     host.pass_time(3601)
     assert [each["text"] for each in owner.get("schedules")["schedules"]] == ["Pay them"]
     assert owner.messages("reminder")[0]["untrusted"]
+
+
+def test_settings_with_a_wrong_zone_or_ping_address_are_refused(host):
+    for wrong in ({"timezone": "Nowhere/Else"}, {"ping_url": "not an address"}):
+        assert host.runner.post("/api/runner/settings", json=wrong).status_code == 422
+    ok(host.runner.get("/api/preferences"))

@@ -239,3 +239,8 @@ def test_a_bad_check_is_refused_with_the_field_and_an_example(owner):
         ({"url": SHOP, "repo": "sample/site"}, "Give one of"),
     ):
         assert says in owner.refusal("checks", name="Sample", **fields)
+
+
+def test_an_address_that_is_too_long_once_encoded_is_refused(owner):
+    assert "shorter" in owner.refusal("checks", name="Shop", url="https://shop.example/" + "é" * 400)
+    owner.get("sentinel")

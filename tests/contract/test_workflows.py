@@ -113,3 +113,9 @@ def test_a_wait_ends_with_its_signal_even_if_that_came_first(host, owner, runner
     ok(runner.answer(triage, signals=["preview"]))
     assert step(runner)["signals"][0]["thread"] == "chat"
     assert [(each["agent"], each["about"]) for each in owner.messages("report")] == [("Bob", [first])] * 2
+
+
+def test_a_workflow_with_a_wrong_cron_line_is_refused(host):
+    workflow = {"name": "standup", "description": "", "starts": "", "cron": "daily"}
+    refused = host.runner.post("/api/runner/team", json={"workflows": [workflow]})
+    assert "workflows.0.cron" in refused.json()["error"]
