@@ -89,6 +89,18 @@ def test_auto_goes_at_once_unless_the_run_read_outside_text_or_the_owner_says_st
     assert carry_out_all(runner) == []
 
 
+def test_an_auto_action_is_kept_even_if_nothing_has_been_said_yet(runner):
+    proposed = {"key": "first", "actions": [mail_action(tier="auto")], "untrusted": False}
+    ok(runner.client.post("/api/runner/actions", json=proposed))
+    assert carry_out_all(runner) == ["Hello"]
+
+
+def test_a_blank_subject_is_refused_rather_than_stored_unreadably(owner, runner):
+    owner.send("Write to them")
+    assert runner.answer(runner.claim(), actions=[mail_action(subject=" ")]).status_code == 422
+    assert owner.asks() == []
+
+
 @pytest.mark.parametrize("meanwhile", ["silence", "an out-of-office", "a reply", "got it", "unticked"])
 def test_a_chaser_goes_only_into_silence(host, owner, runner, meanwhile):
     first = mail_action("first", expects_reply=True)

@@ -6,7 +6,7 @@ from may_schema.actions import VETO_MINUTES, Mail, Proposal, Proposed
 from may_schema.asks import AskAnswer
 from may_schema.messages import MAIN_THREAD
 from may_schema.wording import counted
-from may_worker import alarm, settings
+from may_worker import alarm, messages, settings
 from may_worker.actions import states
 from may_worker.asks import book as asks
 from may_worker.edge import DEVICES, MINUTE_MS, RUNNER, Edge
@@ -38,7 +38,11 @@ async def propose_without_a_job(proposed: Proposed, edge: TheEdge) -> None:
         edge, proposed.key, MAIN_THREAD, proposed.actions, untrusted=proposed.untrusted
     )
     with contextlib.suppress(Conflict):
-        await edge.batch(_queries("once", key=f"proposed:{proposed.key}", now=edge.now), *statements)
+        await edge.batch(
+            _queries("once", key=f"proposed:{proposed.key}", now=edge.now),
+            messages.open_thread(edge, MAIN_THREAD),
+            *statements,
+        )
     await alarm.arm(edge)
     edge.ring(RUNNER, DEVICES)
 
