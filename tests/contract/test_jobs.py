@@ -183,3 +183,11 @@ def test_the_untrusted_mark_passes_from_a_handoff_to_all_that_comes_of_it(owner,
     ok(runner.answer(execution))
     assert execution["untrusted"]
     assert [message["untrusted"] for message in owner.messages()] == [False, True, True]
+
+
+def test_a_result_meant_for_another_kind_of_job_is_refused(owner, runner):
+    sent, job = owner.send("Hello"), runner.claim()
+    for outcome in ("stepped", "mail", "acted", "done"):
+        assert runner.post(job, outcome, text="Hi", standing="owner", ending="done").status_code == 422
+    ok(runner.answer(job))
+    assert owner.receipt(sent) == "answered"

@@ -13,6 +13,7 @@ from may_schema.jobs import (
     Done,
     Failure,
     Handoff,
+    JobKind,
     JobStatus,
     MailRead,
     Outcome,
@@ -28,7 +29,7 @@ from may_worker import alarm, deliveries, inbox, messages
 from may_worker.actions import attempts, consent
 from may_worker.asks import book as asks
 from may_worker.edge import DEVICES, Edge, to_ms
-from may_worker.errors import stale_fence
+from may_worker.errors import Refusal, stale_fence
 from may_worker.gate import TheEdge, runner_router
 from may_worker.mail import reading
 from may_worker.platform import Conflict, Row, Statement
@@ -44,6 +45,13 @@ _FIRST_AND_LONGEST_WAIT_SECONDS: dict[WaitReason, tuple[int, int]] = {
     "daily_cap": (60, 3600),
     "dns": (5, 600),
     "storage": (2, 300),
+}
+# On another kind of job these would fail, or end it with its messages unanswered.
+_ONLY_FOR: dict[str, tuple[JobKind, ...]] = {
+    "stepped": ("workflow",),
+    "mail": ("mail", "outside_mail"),
+    "acted": ("action",),
+    "done": ("mission", "order"),
 }
 
 router = runner_router()
@@ -71,6 +79,8 @@ async def settle(edge: Edge, fence: str, outcome: Outcome) -> None:
     job = await held_job(edge, fence)
     if job is None:
         return
+    if outcome.type in _ONLY_FOR and job["kind"] not in _ONLY_FOR[outcome.type]:
+        raise Refusal(422, "invalid", f'outcome: "{outcome.type}" is not for a job of kind {job["kind"]}.')
     rows = await edge.rows(_queries("job_messages", id=job["id"]))
     status, statements = await _Settlement(edge, job, rows).plan(outcome)
     detail = outcome.reason if isinstance(outcome, Failure | Wait) else outcome.type
