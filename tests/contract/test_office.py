@@ -22,6 +22,12 @@ def test_search_takes_words_as_text_in_any_case(owner):
     assert owner.client.get("/api/search", params={"q": " "}).status_code == 422
 
 
+def test_control_characters_in_a_search_only_part_its_words(owner):
+    owner.send("The gravel came")
+    assert owner.get("search?q=gravel%00came")["hits"] and not owner.get("search?q=gravel%00went")["hits"]
+    assert owner.client.get("/api/search?q=%1C").status_code == 422
+
+
 def test_stopping_one_message_leaves_the_others(owner, runner):
     first = owner.send("Write the report")
     ok(runner.hand_off(runner.claim()))

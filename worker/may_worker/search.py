@@ -9,6 +9,7 @@ from fastapi import Query
 from may_schema.fields import RowId
 from may_schema.messages import Hit, Hits
 from may_worker.edge import to_datetime
+from may_worker.errors import Refusal
 from may_worker.gate import TheEdge, api_router
 from may_worker.sql import Queries
 
@@ -22,11 +23,11 @@ _queries = Queries(__file__)
 
 
 @router.get("/search")
-async def search(
-    edge: TheEdge, q: Annotated[str, Query(pattern=r"\S", max_length=200)], before: RowId = 2**53 - 1
-) -> Hits:
+async def search(edge: TheEdge, q: Annotated[str, Query(max_length=200)], before: RowId = 2**53 - 1) -> Hits:
     """The messages that hold every word, newest first."""
-    words = q.split()[:_WORDS]
+    words = q.replace("\0", " ").split()[:_WORDS]  # SQLite's JSON ends a text at a NUL.
+    if not words:
+        raise Refusal(422, "invalid", "q: Give words to search for.")
     # SQLite lowers only A to Z, so other letters are tried in their usual cases.
     spellings = [[word, word.lower(), word.capitalize(), word.upper()] for word in words]
     rows, (bounds,) = await edge.batch(
