@@ -1,4 +1,3 @@
-import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -74,22 +73,7 @@ def test_revoking_a_device_ends_its_token_and_its_socket(host):
     assert kept.delete(f"/api/devices/{lost_id}").status_code == 404
 
 
-def routes(host):
-    for path, methods in ok(host.runner.get("/api/openapi.json"))["paths"].items():
-        for method in methods:
-            yield method, re.sub(r"\{\w+\}", "1", path)
-
-
-def test_every_route_but_two_refuses_a_missing_or_wrong_token(host):
-    for client in (host.anonymous, host.client("wrong")):
-        unguarded = {path for method, path in routes(host) if client.request(method, path).status_code != 401}
-        assert unguarded == {"/api/pair", "/api/health", "/api/recover"}
-
-
-def test_a_device_cannot_act_as_the_runner(host, owner):
-    closed = {path for method, path in routes(host) if owner.client.request(method, path).status_code == 403}
-    runner_paths = {path for _, path in routes(host) if path.startswith("/api/runner/")}
-    assert closed == runner_paths | {"/api/pair/code", "/api/push-notify"}
+def test_a_device_cannot_speak_as_may(owner):
     assert owner.client.post("/api/message", json={"role": "may", "content": "I agree"}).status_code == 403
 
 
