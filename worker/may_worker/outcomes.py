@@ -12,6 +12,7 @@ from may_schema.jobs import (
     Done,
     Failure,
     Handoff,
+    JobKind,
     JobStatus,
     MailRead,
     Outcome,
@@ -25,6 +26,7 @@ from may_worker import deliveries, inbox, messages
 from may_worker.actions import attempts, consent
 from may_worker.asks import book as asks
 from may_worker.edge import Edge, to_ms
+from may_worker.errors import Refusal
 from may_worker.mail import reading
 from may_worker.platform import Row, Statement
 from may_worker.sql import Queries, Value
@@ -40,6 +42,13 @@ _FIRST_AND_LONGEST_WAIT_SECONDS: dict[WaitReason, tuple[int, int]] = {
     "dns": (5, 600),
     "storage": (2, 300),
 }
+# On another kind of job these would fail, or end it with its messages unanswered.
+_ONLY_FOR: dict[str, tuple[JobKind, ...]] = {
+    "stepped": ("workflow",),
+    "mail": ("mail", "outside_mail"),
+    "acted": ("action",),
+    "done": ("mission", "order"),
+}
 
 _queries = Queries(__file__)
 _Plan = tuple[JobStatus, list[Statement]]
@@ -52,6 +61,8 @@ class Settlement:
     message_rows: list[Row]
 
     async def plan(self, outcome: Outcome) -> _Plan:
+        if (kind := self.job["kind"]) not in _ONLY_FOR.get(outcome.type, (kind,)):
+            raise Refusal(422, "invalid", f'outcome: "{outcome.type}" is not for a job of kind {kind}.')
         match outcome:
             case Answer() | Handoff() | Stepped():
                 untrusted = outcome.untrusted or self.job["untrusted"]
