@@ -244,3 +244,16 @@ def test_a_bad_check_is_refused_with_the_field_and_an_example(owner):
 def test_an_address_that_is_too_long_once_encoded_is_refused(owner):
     assert "shorter" in owner.refusal("checks", name="Shop", url="https://shop.example/" + "é" * 400)
     owner.get("sentinel")
+
+
+def test_the_cron_reads_what_the_alarm_has_left(host, owner, shop):
+    def readings_after_a_cron(late_seconds):
+        host.sql(f"UPDATE checks SET due_at = {round((host.control('now') - late_seconds) * 1000)}")
+        host.cron()
+        host.settle()
+        return len(host.internet.requests_to(SHOP))
+
+    # No alarm is set for either time, until the cron sets it.
+    assert [readings_after_a_cron(seconds) for seconds in (10, 200)] == [2, 3]
+    (spell,) = owner.get(f"checks/{owner.get('sentinel')['checks'][0]['id']}/history")["history"]
+    assert spell["readings"] == 3

@@ -85,6 +85,7 @@ def test_the_morning_push_carries_the_runners_brief(host, may, model, owner):
     ok((phone := Phone(host, owner.client)).subscribe())
     owner.post(
         "preferences",
+        morning_days="mon-sun",
         morning_time=f"{datetime.fromtimestamp(time.time() + 300, ZoneInfo('America/Chicago')):%H:%M}",
     )
     owner.send("/help")

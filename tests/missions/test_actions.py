@@ -98,7 +98,7 @@ def test_a_crash_while_sending_asks_and_does_not_repeat(may, model, owner, smtp)
     go_on.set()
     may.start()
     unknown = open_ask(owner, "approval")
-    assert unknown["title"] == "Did this happen?"
+    assert unknown["title"] == "Do it again?"
     owner.tap(unknown, "no")
     wait_for(lambda: not owner.status()["jobs"])
     assert len(smtp.received) == 2

@@ -15,6 +15,7 @@ class Relay:
         self.url = f"http://127.0.0.1:{self._listener.getsockname()[1]}"
         self.refuse_sockets = False
         # By path. Each is called once, in place of passing on a POST, or the edge's response to it.
+        # One that returns False lets that pass, and stays for the next.
         self.before = {}
         self.after = {}
         threading.Thread(target=self._accept, daemon=True).start()
@@ -50,9 +51,10 @@ class Relay:
 
 
 def _fire(hooks, path):
-    if action := hooks.pop(path, None):
-        action()
-    return action
+    if (action := hooks.pop(path, None)) and action() is False:
+        hooks[path] = action
+        return False
+    return bool(action)
 
 
 def _pipe(source, target, should_pass):

@@ -7,7 +7,7 @@ import pytest
 from rig.chaos.audit import broken_promises
 from rig.chaos.storm import FAULTS, Storm
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(3600)]  # Each wait has a deadline of its own.
 
 
 @pytest.fixture
@@ -23,9 +23,9 @@ def test_the_promises_hold_while_everything_fails(host, model, storm, pytestconf
         storm.blow(messages, every=9)
     else:
         storm.blow(2 * len(FAULTS), every=2)
-    jobs = collections.Counter(row["action"] for row in host.sql("SELECT action FROM events"))
+    events = collections.Counter(row["action"] for row in host.sql("SELECT action FROM events"))
     print(f"\n{host.name}: {len(storm.owner.sent)} messages, {len(model.calls)} model calls,", end=" ")
-    print(f"{len(storm.smtp.received)} actions\n  {dict(storm.faults)}\n  {dict(jobs)}")
+    print(f"{len(storm.smtp.received)} actions\n  {dict(storm.faults)}\n  {dict(events)}")
     assert broken_promises(storm) == {}
 
 

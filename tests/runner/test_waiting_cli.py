@@ -1,6 +1,7 @@
 """The CLI that is started before its message comes."""
 
 import contextlib
+from pathlib import Path
 
 import psutil
 import pytest
@@ -12,15 +13,19 @@ pytestmark = pytest.mark.slow
 
 
 def clis(may):
-    with contextlib.suppress(psutil.NoSuchProcess):
-        return [
-            each for each in may.descendants() if each.name() == "claude" and "auth" not in each.cmdline()
-        ]
-    return []
+    found = []
+    for process in may.descendants():
+        with contextlib.suppress(psutil.NoSuchProcess):
+            found += [process] * (process.name() == "claude" and "--model" in " ".join(process.cmdline()))
+    return found
 
 
 def waiting(may, after=None):
     return wait_for(lambda: len(found := clis(may)) == 1 and found[0] != after and found[0])
+
+
+def name_the_cli(may):
+    return say(f"By {[each.pid for each in clis(may)]}")
 
 
 @pytest.fixture
@@ -34,7 +39,7 @@ def test_it_gets_the_memory_of_the_moment_and_serves_one_run(may, model, owner):
     first = waiting(may)
     assert model.calls == []
     (may.brain / "USER.md").write_text("The rate is now $180.")
-    model.triage = lambda call: say(f"By {[each.pid for each in clis(may)]}")
+    model.triage = lambda call: name_the_cli(may)
     assert owner.ask("My PIN is 4242", thread="one")["content"] == f"By {[first.pid]}"
     assert "The rate is now $180." in model.calls[0].system
 
@@ -50,12 +55,14 @@ def test_it_gets_the_memory_of_the_moment_and_serves_one_run(may, model, owner):
 
 
 def test_its_tools_and_guard_are_those_of_the_run_that_takes_it(may, model, owner):
-    waiting(may)
-    secret = use("Read", file_path=str(may.home / "secrets/runner-token"))
-    model.triage = steps(secret, use("remember", fact="The van is due."), say("Noted."))
-    sent = owner.send("The van is due")
-    assert [deed["kind"] for deed in owner.answer_to(sent)["deeds"]] == ["remembered"]
-    assert "closed to you" in model.calls[-1].results[0]
+    (note := may.home / "system/untrusted-notes/gravel.md").parent.mkdir()
+    note.write_text("Outside words")
+    cli = waiting(may)
+    tools = steps(use("remember", fact="The van is due."), use("Read", file_path=str(note)))
+    model.triage = lambda call: tools(call) if call.turn < 2 else name_the_cli(may)
+    reply = owner.ask("The van is due")
+    assert (reply["content"], reply["untrusted"]) == (f"By {[cli.pid]}", True)
+    assert [deed["kind"] for deed in reply["deeds"]] == ["remembered"]
 
 
 def test_it_is_replaced_when_the_settings_change_or_it_dies(host, may, model, owner):
@@ -63,13 +70,17 @@ def test_it_is_replaced_when_the_settings_change_or_it_dies(host, may, model, ow
     may.configure(triage={"model": "haiku"})
     second = waiting(may, after=first)
     second.kill()
+    wait_for(lambda: not is_alive(second))
+    served = []
+    model.triage = lambda call: served.extend(clis(may)) or say("Hello.")
     owner.ask("Hello")
     assert "haiku" in model.calls[0].body["model"]
     assert host.sql("SELECT tries FROM jobs") == [{"tries": 0}]
 
-    third = waiting(may, after=second)
+    third = waiting(may, after=served[0])
+    scratch = Path(third.environ()["TMPDIR"])
     may.kill()
-    wait_for(lambda: not is_alive(third))
+    wait_for(lambda: not is_alive(third) and not scratch.exists())
 
 
 def test_a_run_with_less_to_spend_does_not_get_it(may, model, owner):

@@ -160,6 +160,7 @@ def test_a_cron_line_can_be_previewed_with_no_home(newcomer):
 def test_the_runner_writes_the_daily_report_and_leaves_its_summaries_on_the_edge(host, may, owner):
     (may.brain / "DAILY.md").write_text("# Monday\r\n\r\n1. **Quotes**\r\n", "utf-8-sig")
     host.set_clock("2030-01-08T07:00-06:00")
+    host.sql("DELETE FROM settings WHERE name = 'preferences'")  # The morning brief is on by default.
     may.start()
     wait_for(lambda: host.sql("SELECT 1 FROM settings WHERE name = 'summaries'"))
     host.pass_time(31 * 60)

@@ -104,5 +104,5 @@ def test_an_mcp_write_reaches_the_server_only_once_approved_and_then_once(may, m
 
     for _ in range(2):
         owner.tap(card, "yes")
-    assert open_ask(owner, "approval")["title"] == "Did this happen?"
+    assert open_ask(owner, "approval")["title"] == "Do it again?"
     assert written.read_text() == "Pane\nfatal\n"

@@ -34,6 +34,7 @@ def test_a_file_saved_on_windows_reads_the_same(home):
         ('[edge]\nurl = "http://may.example.com"', "https"),
         ('[folders]\nread = ["~"]', "would open"),
         ('[folders]\nread = ["~/.ssh/keys"]', "would open"),
+        ('[folders]\nread = ["backups"]', "would open"),
     ],
 )
 def test_a_fault_is_named_with_its_remedy(home, text, says):

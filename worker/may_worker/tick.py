@@ -33,7 +33,6 @@ async def tick(edge: Edge, *, by_cron: bool) -> None:
         await edge.batch(settings.put("cron_at", str(edge.now)))
     pause_ms = 200
     # The checks come last, since they can be slow. What they raise goes out with the next tick.
-    # They are the alarm's, since two ticks of the alarm never overlap.
     for step in (*_STEPS, rounds.read_overdue if by_cron else rounds.read_due):
         try:
             if edge.has_room:

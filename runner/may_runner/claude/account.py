@@ -14,6 +14,7 @@ from typing import Literal
 
 from may_runner.errors import MayError
 from may_runner.home import Home
+from may_runner.memory import texts
 
 _API_KEY = "ANTHROPIC_API_KEY"
 _LOGIN_TOKEN = "CLAUDE_CODE_OAUTH_TOKEN"
@@ -81,11 +82,9 @@ class Accounts:
         billing = self._home.settings.claude.billing
         key_file = self._home.api_key_file
         if billing != "login" and key_file.exists():
-            return Account(
-                "api_key", f"the API key in {key_file}", {_API_KEY: key_file.read_text("utf-8-sig").strip()}
-            )
+            return Account("api_key", f"the API key in {key_file}", {_API_KEY: texts.read(key_file).strip()})
         if billing != "api_key" and (token_file := self._home.login_token_file).exists():
-            saved = token_file.read_text("utf-8-sig").strip()
+            saved = texts.read(token_file).strip()
             return Account("login", f"the Claude login in {token_file}", {_LOGIN_TOKEN: saved})
         # A login outranks a key that merely lies in the environment, which would be billed unnoticed.
         if billing != "api_key" and (token := os.environ.get(_LOGIN_TOKEN)):

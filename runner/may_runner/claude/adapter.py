@@ -16,12 +16,12 @@ import claude_agent_sdk as sdk
 from may_runner.claude import processes
 from may_runner.claude.account import Account, Accounts, base_environment, is_bundled
 from may_runner.claude.budget import Budget
-from may_runner.claude.connection import GRACE_SECONDS, Connection, fixed_at_start
+from may_runner.claude.cli_process import GRACE_SECONDS, CliProcess, fixed_at_start
 from may_runner.claude.ledger import Ledger
 from may_runner.claude.options import Launch
 from may_runner.claude.run import CapReached, LimitReached, Run, RunFailed, Unavailable
-from may_runner.claude.standby import Standby
 from may_runner.claude.transcript import AllowanceSpent, Transcript, quoted
+from may_runner.claude.waiting import WaitingCli
 from may_runner.disk import write_atomically
 from may_runner.home import Home
 from may_schema.events import NewEvent
@@ -43,7 +43,7 @@ class Claude:
         self._budget = Budget(home, self._ledger)
         self._home_mark = hashlib.sha256(bytes(home.root)).hexdigest()[:12]
         self._closing: set[asyncio.Task[None]] = set()
-        self._standby = Standby(self._close)
+        self._waiting_cli = WaitingCli(self._close)
         self._account: Account | None = None
 
     def clear_up_after_crash(self) -> None:
@@ -52,7 +52,7 @@ class Claude:
             self._end(run_id, "killed", None)
 
     async def close(self) -> None:
-        self._standby.dismiss()
+        self._waiting_cli.dismiss()
         if self._closing:  # Unlike `gather`, this leaves them running if it is cancelled.
             await asyncio.wait(self._closing)
 
@@ -71,64 +71,62 @@ class Claude:
                 if not run.session_file:
                     raise CapReached("it used up what was left of today's budget") from None
 
-    async def stand_by(self, likely: Run | None) -> None:
+    async def keep_waiting(self, likely: Run | None) -> None:
         """Keeps a CLI waiting for a run like that one, or none."""
         if likely and not self._account:  # Asking can be slow, and each run does it anyway.
             self._account = await self.accounts.current()
         if likely and self._account and self._account.kind != "none" and is_bundled():
             environment, budget_usd = _environment(self._account, likely), likely.profile.max_usd
-            fixed = fixed_at_start(likely, environment, budget_usd)
-            self._standby.keep(fixed, lambda: self._start(likely, environment, budget_usd))
+            fixed = fixed_at_start(likely, environment, budget_usd), self.accounts.fingerprint
+            self._waiting_cli.keep(fixed, lambda: self._start(likely, environment, budget_usd))
         else:
-            self._standby.dismiss()
+            self._waiting_cli.dismiss()
 
-    async def _connect(self, run: Run, budget_usd: float) -> Connection:
+    async def _connect(self, run: Run, budget_usd: float) -> CliProcess:
         self._account = await self.accounts.current()
         if self._account.kind == "none":
             raise Unavailable("sign_in")
         environment = _environment(self._account, run)
-        waiting = await self._standby.take(fixed_at_start(run, environment, budget_usd), run)
-        return waiting or self._start(run, environment, budget_usd)
+        fixed = fixed_at_start(run, environment, budget_usd), self.accounts.fingerprint
+        return await self._waiting_cli.take(fixed, run) or self._start(run, environment, budget_usd)
 
-    def _start(self, run: Run, environment: dict[str, str], budget_usd: float) -> Connection:
+    def _start(self, run: Run, environment: dict[str, str], budget_usd: float) -> CliProcess:
         run_id = secrets.token_hex(8)
         mark, scratch = f"{self._home_mark}-{run_id}", processes.new_scratch()
-        return Connection(run, Launch(run_id, mark, environment, scratch, budget_usd, *_session(run)))
+        return CliProcess(run, Launch(run_id, mark, environment, scratch, budget_usd, *_session(run)))
 
     async def _launch(self, run: Run, budget_usd: float) -> str:
-        connection = await self._connect(run, budget_usd)
-        run_id = connection.launch.run_id
+        cli = await self._connect(run, budget_usd)
+        run_id = cli.launch.run_id
         transcript = Transcript(run, functools.partial(self._ledger.estimate, run_id))
         ending = "stopped"
         try:
-            self._ledger.start(run_id, run, connection.launch.session)
-            answer = await _converse(
-                connection, run, transcript, lambda: self._ledger.is_crowded_out(run_id, run)
-            )
+            self._ledger.start(run_id, run, cli.launch.session)
+            answer = await _converse(cli, run, transcript, lambda: self._ledger.is_crowded_out(run_id, run))
             ending = "answered"
             return answer
         except Exception as error:
             ending = error.reason if isinstance(error, Unavailable) else "failed"
             raise
         finally:
-            await self._wind_up(connection, transcript, ending)
+            await self._wind_up(cli, transcript, ending)
 
-    async def _wind_up(self, connection: Connection, transcript: Transcript, ending: str) -> None:
+    async def _wind_up(self, cli: CliProcess, transcript: Transcript, ending: str) -> None:
         try:
             if transcript.began and transcript.result is None:
-                await _interrupt(connection.client, transcript)
+                await _interrupt(cli.client, transcript)
         finally:
             # A CLI is busy as it leaves, which would hold up a quick answer on its way out.
-            is_quick = ending == "answered" and not connection.launch.session
-            closing = self._close(connection, _ANSWER_GOES_FIRST_SECONDS if is_quick else 0)
+            is_quick = ending == "answered" and not cli.launch.session
+            closing = self._close(cli, _ANSWER_GOES_FIRST_SECONDS if is_quick else 0)
             result = transcript.result
-            self._end(connection.launch.run_id, ending, result.total_cost_usd if result else None)
+            self._end(cli.launch.run_id, ending, result.total_cost_usd if result else None)
         # A quick answer need not wait. A session must be saved, and its folder still, before either is read.
-        if connection.launch.session:
+        if cli.launch.session:
             await asyncio.shield(closing)
 
-    def _close(self, connection: Connection, after_seconds: float = 0) -> asyncio.Task[None]:
-        self._closing.add(closing := asyncio.create_task(connection.close(after_seconds)))
+    def _close(self, cli: CliProcess, after_seconds: float = 0) -> asyncio.Task[None]:
+        self._closing.add(closing := asyncio.create_task(cli.close(after_seconds)))
         closing.add_done_callback(self._closing.discard)
         return closing
 
@@ -166,12 +164,12 @@ def _session(run: Run) -> tuple[str | None, bool]:
 
 
 async def _converse(
-    connection: Connection, run: Run, transcript: Transcript, is_crowded_out: Callable[[], bool]
+    cli: CliProcess, run: Run, transcript: Transcript, is_crowded_out: Callable[[], bool]
 ) -> str:
-    client = connection.client
+    client = cli.client
     try:
         async with asyncio.timeout(run.profile.timeout_seconds):
-            await connection.started
+            await cli.started
             await client.query(_with_images(run) if run.images else run.prompt)
             async for message in client.receive_response():
                 transcript.follow(message)
@@ -186,7 +184,7 @@ async def _converse(
             f"it ran out of time after {run.profile.timeout_seconds} seconds ({setting})"
         ) from None
     except Exception as error:  # The SDK raises plain Exceptions too.
-        if connection.launch.resume and isinstance(error, sdk.ResultError) and not transcript.began:
+        if cli.launch.resume and isinstance(error, sdk.ResultError) and not transcript.began:
             raise _SessionGone from None
         raise RunFailed(f"the Claude CLI stopped unexpectedly: {quoted(error)}") from error
     return transcript.answer()

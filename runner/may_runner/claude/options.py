@@ -67,7 +67,9 @@ def sdk_options(current: Callable[[], Run], launch: Launch) -> sdk.ClaudeAgentOp
 def _environment(run: Run, launch: Launch) -> dict[str, str]:
     for_cli = launch.environment | sandbox.variables(run.access, launch.scratch)
     for_cli["MCP_TOOL_TIMEOUT"] = str(run.profile.timeout_seconds * 1000)
-    return processes.under_warden(cli_path(), for_cli, launch.mark)
+    return processes.under_warden(cli_path(), for_cli, launch.mark) | {
+        "MAY_WARDEN_SCRATCH": str(launch.scratch)
+    }
 
 
 def _guard_hook(current: Callable[[], Run]) -> sdk.HookMatcher:

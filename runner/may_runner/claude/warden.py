@@ -5,9 +5,9 @@ kills the CLI and all that it started if the runner dies. Left alone, the CLI wo
 """
 
 import os
+import select
 import signal
 import sys
-import time
 
 _SET_BY_THE_SDK = (
     "CLAUDE_CODE_ENTRYPOINT",
@@ -22,6 +22,10 @@ def _main() -> int:
     names = (*os.environ["MAY_WARDEN_KEEP"].split(), *_SET_BY_THE_SDK)
     told_to_stop: list[int] = []
     signal.signal(signal.SIGTERM, lambda number, _: told_to_stop.append(number))
+    signal.signal(signal.SIGCHLD, lambda *_: None)
+    signals, written = os.pipe()
+    os.set_blocking(written, False)
+    signal.set_wakeup_fd(written)
     cli = os.posix_spawn(
         program, [program, *sys.argv[1:]], {k: os.environ[k] for k in names if k in os.environ}
     )
@@ -31,13 +35,23 @@ def _main() -> int:
         if told_to_stop or os.getppid() != runner:
             if not ended:
                 os.kill(cli, signal.SIGSTOP)  # Stops the spending now, and keeps its children findable.
-            from may_runner.claude import processes  # Imported late: every run waits for this process.
-
-            processes.kill_marked(os.environ[processes.MARK])
+            _clear_up(is_orphaned=os.getppid() != runner)
             return 1
         if ended:
             return os.waitstatus_to_exitcode(status)
-        time.sleep(0.05)
+        # Only the runner's death comes with no signal. A waiting CLI is watched all day, so not too often.
+        if select.select([signals], [], [], 0.5)[0]:
+            os.read(signals, 100)
+
+
+def _clear_up(*, is_orphaned: bool) -> None:
+    import shutil  # Imported late: every run waits for this process.
+
+    from may_runner.claude import processes
+
+    processes.kill_marked(os.environ[processes.MARK])
+    if is_orphaned and (scratch := os.environ.get("MAY_WARDEN_SCRATCH")):
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,6 @@ from may_runner.claude.adapter import Claude
 from may_runner.claude.run import local_job
 from may_runner.disk import write_atomically
 from may_runner.doctor import self_check
-from may_runner.errors import MayError
 from may_runner.home import Home
 from may_runner.inbox.client import EdgeClient, EdgeDown, EdgeRefused
 from may_runner.inbox.line import Line
@@ -31,6 +30,7 @@ from may_schema import PROTOCOL, limits
 from may_schema.jobs import Hello, Job, JobKind, Outcome, Poll, PollAnswer, Release, Result, Wait, WaitReason
 
 _WATCH_SECONDS = 3
+_ACCOUNT_TROUBLE = {"sign_in", "billing"}
 _log = logging.getLogger(__name__)
 
 
@@ -137,7 +137,7 @@ class Runner:
         await self._watchdog.edge_answered(answer.cron_silent_seconds)
         # Someone is waiting for a triage, and its end brings another poll.
         if not any(slot.job.kind == "triage" for slot in self._slots.values()):
-            await self._stand_by()
+            await self._keep_a_cli_waiting()
             await self._exchange.keep_up(answer.report_at)
             self._upkeep.keep_up(answer)
         if answer.next_in_seconds is None and not holding:
@@ -146,11 +146,12 @@ class Runner:
             self._backup.start_if_due()
         return min(answer.next_in_seconds or limits.POLL_SECONDS, limits.POLL_SECONDS)
 
-    async def _stand_by(self) -> None:
-        is_wanted = self._home.settings.triage.keep_ready
-        with contextlib.suppress(MayError, OSError):  # The next job meets the same fault, and reports it.
+    async def _keep_a_cli_waiting(self) -> None:
+        # Not while the owner is asked to sign in, since it would hold on to the login that failed.
+        is_wanted = self._home.settings.triage.keep_ready and not self._waiting_for & _ACCOUNT_TROUBLE
+        with contextlib.suppress(Exception):  # The next triage meets the same fault, and reports it.
             likely = likely_triage(self._services, self._latest_triage) if is_wanted else None
-            await self._claude.stand_by(likely)
+            await self._claude.keep_waiting(likely)
 
     async def _say_hello(self) -> None:
         id_file = self._home.id_file
@@ -224,7 +225,7 @@ class Runner:
             self._home.reload_settings()
             await self_check.answer_if_asked(self._home, accounts)
             # Asking the CLI is not free, so after five minutes it is asked less often.
-            if self._waiting_for & {"sign_in", "billing"} and (waited < 300 or waited % 30 == 0):
+            if self._waiting_for & _ACCOUNT_TROUBLE and (waited < 300 or waited % 30 == 0):
                 await accounts.look_again()
             now = self._home.settings, accounts.fingerprint
             if now != before:

@@ -31,13 +31,11 @@ CREATE TABLE checks (
   -- When that status began, and when the check stopped being green.
   status_since INTEGER,
   trouble_since INTEGER,
-  -- Since that status began.
-  readings INTEGER NOT NULL DEFAULT 0,
   -- What the owner believes, from the alerts so far.
   told TEXT NOT NULL DEFAULT 'green'
 );
 
--- A row for each run of readings with one status. Until it ends, its check has its latest figures.
+-- A row for each run of readings with one status.
 CREATE TABLE check_history (
   check_id INTEGER NOT NULL REFERENCES checks (id) ON DELETE CASCADE,
   first_at INTEGER NOT NULL,

@@ -12,6 +12,7 @@ def broken_promises(storm):
         "out of order": _out_of_order(storm.owner.sent, conversation),
         **_actions(storm),
         "orphan processes": storm.orphans(),
+        "faults that never struck": storm.unspent_faults(),
     }
     return {name: found for name, found in findings.items() if found}
 
@@ -62,10 +63,9 @@ def _out_of_order(sent, conversation):
 
 
 def _actions(storm):
-    wanted = {f"Order {each.number}" for each in storm.owner.sent if each.kind == "mail"}
     arrived = Counter(each["subject"] for each in storm.smtp.received)
     return {
-        "actions lost": sorted(wanted - set(arrived)),
+        "actions lost": sorted(storm.owner.orders() - set(arrived)),
         "actions done twice": [subject for subject, count in arrived.items() if count > 1],
-        "actions without consent": sorted(set(arrived) - storm.owner.approved),
+        "actions without consent": sorted(set(arrived) - storm.owner.approved_in_time),
     }

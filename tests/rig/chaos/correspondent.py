@@ -1,4 +1,4 @@
-"""The owner of a chaos run, who writes by app and mail, taps yes, and does what May's notices say."""
+"""The owner of a chaos run, who writes by app and mail, decides on cards, and heeds May's notices."""
 
 from dataclasses import dataclass
 
@@ -29,12 +29,12 @@ class Correspondent(Owner):
         super().__init__(host.pair())
         self._host, self._relay, self._smtp, self._luck = host, relay, smtp, luck
         self.sent = []
-        self.approved = set()
+        self.approved_in_time = set()
         self._mails = 0
 
     def write(self, kind=None, mail_share=0.25):
         number, luck = len(self.sent) + 1, self._luck
-        kind = kind or luck.choices(["question", "report", "mail"], [85, 7, 8])[0]
+        kind = kind or luck.choices(["question", "report", "mail", "draft"], [80, 7, 8, 5])[0]
         by_mail = luck.random() < mail_share and self._mails < _MAILS_A_DAY
         thread = f"mail-{luck.randrange(_MAIL_THREADS)}" if by_mail else luck.choice(_APP_THREADS)
         self.sent.append(request := Request(number, kind, thread))
@@ -66,11 +66,21 @@ class Correspondent(Owner):
             self.send("/retry")
         asks = self.asks() if status["needs_you"] else []
         for ask in asks:
-            subjects = {action["effect"]["subject"] for action in ask["actions"]}
-            arrived = {each["subject"] for each in self._smtp.received}
-            self.approved |= subjects
-            self.tap(ask, "no" if ask["title"] == "Did this happen?" and subjects <= arrived else "yes")
+            self._decide(ask)
         return max(len(status["receipts"]), len(status["jobs"]), len(asks))
+
+    def _decide(self, ask):
+        arrived = {each["subject"] for each in self._smtp.received}
+        due = self.orders() - arrived if ask["title"] == "Do it again?" else self.orders()
+        ticked = {each["id"]: each["effect"]["subject"] for each in ask["actions"]}
+        ticked = {id: subject for id, subject in ticked.items() if subject in due}
+        self.approved_in_time |= set(ticked.values()) - arrived
+        yes = {"answer": "yes", "actions": [{"id": id} for id in ticked]}
+        self.post(f"asks/{ask['id']}", **yes if ticked else {"answer": "no"})
+
+    def orders(self):
+        """The subjects of the mails that the customer should get."""
+        return {f"Order {each.number}" for each in self.sent if each.kind == "mail"}
 
     def conversation(self):
         found, more = [], True

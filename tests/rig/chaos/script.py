@@ -7,7 +7,8 @@ from rig.model import fail, hand_off, hang, say, use
 
 CUSTOMER = "customer@elsewhere.example"
 _MAILS_PER_TRIAGE = 4
-_REQUEST = re.compile(r"(question|report|mail) #(\d+)")
+_TO_THE_CUSTOMER = ("mail", "draft")  # The owner approves the first kind, and rejects the second.
+_REQUEST = re.compile(r"(question|report|mail|draft) #(\d+)")
 
 
 def numbers(text):
@@ -38,7 +39,7 @@ class Script:
 def _triage(call):
     requests = _requests(call.new_messages)
     kinds = collections.Counter(kind for kind, _ in requests)
-    if kinds["report"] or kinds["mail"] > _MAILS_PER_TRIAGE:
+    if kinds["report"] or sum(kinds[kind] for kind in _TO_THE_CUSTOMER) > _MAILS_PER_TRIAGE:
         return say("On it.") if call.turn else hand_off()
     return _work(call, requests)
 
@@ -55,6 +56,6 @@ def _work(call, requests):
     """It proposes a mail unless it can see that this has been done, as a sensible model would."""
     proposed = re.findall(r"Order \d+\b", str(call.body["messages"]))
     for kind, number in requests:
-        if kind == "mail" and f"Order {number}" not in proposed:
+        if kind in _TO_THE_CUSTOMER and f"Order {number}" not in proposed:
             return use("propose_action", kind="mail", to=CUSTOMER, subject=f"Order {number}", body="Ready.")
     return say("Answering", *(f" #{number}" for _, number in requests))

@@ -60,25 +60,24 @@ class Storm:
         rounds = (self._luck.sample(faults, len(faults)) for _ in itertools.count())
         upcoming = itertools.chain.from_iterable(rounds)
         for count in range(1, messages + 1):
-            self._attend_until(_MOST_OPEN)
+            if not self._attend_until(_MOST_OPEN):
+                break  # The audit says what is stuck.
             if count % every:
                 self.owner.write()
             else:
                 self.faults[fault := next(upcoming)] += 1
                 getattr(self, f"_{fault}")()
         self._attend_until(0)
-        self._script.spell.clear()
         assert self.computers[0].interrupt() == 0
 
     def _attend_until(self, most_open):
-        def is_calm():
-            if self.owner.attend() <= most_open:
-                return True
+        deadline = time.monotonic() + 120
+        while self.owner.attend() > most_open:
+            if time.monotonic() > deadline:
+                return False
             self._skip_a_pause()
-            return False
-
-        with contextlib.suppress(AssertionError):  # The audit says what never settled.
-            wait_for(is_calm, 120)
+            time.sleep(0.15)
+        return True
 
     def _skip_a_pause(self):
         """A job that is told to wait does so for minutes, on the edge's clock."""
@@ -90,7 +89,7 @@ class Storm:
             self.owner.post("preferences", morning_days=[])  # Any change rings the runner.
 
     def _while_busy(self):
-        self.owner.write()
+        self.owner.write(self._luck.choice(["question", "report", "mail", "draft"]))
         time.sleep(self._luck.uniform(0, 0.4))
 
     # Each fault writes the one message that it needs.
@@ -128,21 +127,25 @@ class Storm:
         sleeper.process.send_signal(signal.SIGCONT)
         assert sleeper.process.wait(60) == 1, sleeper.output()
 
-    def _drop_response(self, path, kind=None):
-        self._relay.after[path] = lambda: self.faults.update(["responses dropped"])
-        self.owner.write(kind)
+    def _drop_response(self, path, only_if=lambda: True, **message):
+        self._relay.after[path] = only_if
+        self.owner.write(**message)
 
     def _drop_result(self):
         self._drop_response(RESULT)
 
     def _drop_claim(self):
-        self._drop_response("/api/runner/poll")
+        def fences():
+            return {row["fence"] for row in self._host.sql("SELECT fence FROM jobs WHERE status = 'running'")}
+
+        before = fences()
+        self._drop_response("/api/runner/poll", only_if=lambda: bool(fences() - before))
 
     def _drop_receipt(self):
-        self._drop_response("/api/message")
+        self._drop_response("/api/message", mail_share=0)
 
     def _drop_go_ahead(self):
-        self._drop_response("/api/runner/actions/begin", "mail")
+        self._drop_response("/api/runner/actions/begin", kind="mail")
 
     def _answer_429(self):
         self._script.refuse(429)
@@ -155,6 +158,9 @@ class Storm:
     def _hang_model(self):
         self._script.hang()
         self.owner.write()
+
+    def unspent_faults(self):
+        return [*self._relay.before, *self._relay.after, *self._script.spell]
 
     def orphans(self):
         """Whatever a runner starts has that computer's HOME."""

@@ -14,7 +14,10 @@ from may_worker.sql import Queries
 
 _AGAIN = {
     "failed": ("An action failed", "That did not work. Shall I try again?"),
-    "unknown": ("Did this happen?", "I can't tell whether this happened. Please look, before I do it again."),
+    "unknown": (
+        "Do it again?",
+        "I can't tell whether this happened. Please look, and approve only if it did not.",
+    ),
 }
 
 router = runner_router()

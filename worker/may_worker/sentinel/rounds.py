@@ -49,21 +49,25 @@ def severity(health: Health) -> int:
     return get_args(Health).index(health)
 
 
+async def read_due(edge: Edge) -> None:
+    """The alarm's part. Its ticks never overlap, so a reading needs no claim, and costs one write."""
+    await _read(edge, late_by_ms=0)
+
+
 async def read_overdue(edge: Edge) -> None:
-    await read_due(edge, only_overdue=True)
+    """The cron's part, in case the alarm has failed. By then, one that the alarm is reading is claimed."""
+    await _read(edge, late_by_ms=2 * _RECHECK_MS)
 
 
-async def read_due(edge: Edge, *, only_overdue: bool = False) -> None:
-    """A reading is one write, or twenty checks would use a fifth of the day's free writes.
-
-    So a check is claimed only once it is overdue: the alarm has failed, or it keeps breaking ticks.
-    """
+async def _read(edge: Edge, late_by_ms: int) -> None:
     ends = edge.now + _SLICE_MS
     while edge.has_room and edge.now < ends:
-        overdue_by = edge.now - _RECHECK_MS
         due, _ = await edge.batch(
-            _queries("next_due", by=overdue_by if only_overdue else edge.now),
-            _queries("claim_if_overdue", by=overdue_by, until=edge.now + _RECHECK_MS),
+            _queries("next_due", by=edge.now - late_by_ms),
+            # So one that keeps breaking its tick cannot hold up the others either.
+            _queries(
+                "claim_if_overdue", by=edge.now - max(late_by_ms, _RECHECK_MS), until=edge.now + _RECHECK_MS
+            ),
         )
         if not due:
             return

@@ -4,22 +4,22 @@ import asyncio
 import logging
 from collections.abc import Callable
 
-from may_runner.claude.connection import Connection
+from may_runner.claude.cli_process import CliProcess
 from may_runner.claude.run import Run
 
 _PATIENCE_SECONDS = 10
 _log = logging.getLogger(__name__)
 
 
-class Standby:
+class WaitingCli:
     """`fixed` is a CLI's `fixed_at_start`. Only a run for which that is the same gets it."""
 
-    def __init__(self, close: Callable[[Connection], object]) -> None:
+    def __init__(self, close: Callable[[CliProcess], object]) -> None:
         self._close = close
-        self._waiting: Connection | None = None
+        self._waiting: CliProcess | None = None
         self._fixed: object = None
 
-    def keep(self, fixed: object, start: Callable[[], Connection]) -> None:
+    def keep(self, fixed: object, start: Callable[[], CliProcess]) -> None:
         if not self._waiting or fixed != self._fixed:
             self.dismiss()
             self._waiting, self._fixed = start(), fixed
@@ -29,18 +29,18 @@ class Standby:
             self._close(self._waiting)
         self._waiting = None
 
-    async def take(self, fixed: object, run: Run) -> Connection | None:
+    async def take(self, fixed: object, run: Run) -> CliProcess | None:
         if not self._waiting or fixed != self._fixed:
             return None
-        connection, self._waiting = self._waiting, None
+        cli, self._waiting = self._waiting, None
         try:
             async with asyncio.timeout(_PATIENCE_SECONDS):
-                await connection.take_on(run)
+                await cli.take_on(run)
         except Exception as error:  # The SDK raises plain Exceptions too. It is no fault of the job's.
             _log.info("The waiting CLI has gone, so another is started. %r", error)
-            self._close(connection)
+            self._close(cli)
             return None
         except asyncio.CancelledError:
-            self._close(connection)
+            self._close(cli)
             raise
-        return connection
+        return cli

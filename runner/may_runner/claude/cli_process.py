@@ -22,11 +22,15 @@ def fixed_at_start(run: Run, environment: dict[str, str], budget_usd: float) -> 
     return run.profile, run.access.cwd, run.access.built_in_tools, tools, environment, budget_usd, today
 
 
-class Connection:
+class CliProcess:
     def __init__(self, run: Run, launch: Launch) -> None:
         self.launch = launch
         self._run = run
-        self.client = sdk.ClaudeSDKClient(sdk_options(lambda: self._run, launch))
+        try:
+            self.client = sdk.ClaudeSDKClient(sdk_options(lambda: self._run, launch))
+        except Exception:
+            shutil.rmtree(launch.scratch, ignore_errors=True)
+            raise
         self.started = asyncio.create_task(self.client.connect())
 
     async def take_on(self, run: Run) -> None:
