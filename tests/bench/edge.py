@@ -80,6 +80,7 @@ def measure_heap(folder):
                 if (rounds := rounds + 1) % 10 == 0:
                     host.deliver(mail.write(to=private), mail.OWNER, private)
                     runner.read_mail()
+                    host.advance(10)  # Or this would be taken for a flood.
                     host.cron()
                 else:
                     owner.send("What is **due** this week? " * 20)
