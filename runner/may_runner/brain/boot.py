@@ -84,7 +84,14 @@ def _rendered(parts: tuple[Part, ...]) -> str:
     return templates.render("prompts/boot.md", parts=parts)
 
 
-def load(home: Home, *, tokens: int | None = None, agent: str = "may", without: str = "") -> Bundle:
+def load(
+    home: Home,
+    *,
+    tokens: int | None = None,
+    agent: str = "may",
+    without: str = "",
+    decided: decisions.Decisions | None = None,
+) -> Bundle:
     """In the May Framework's order, which runs from the most stable file to the least."""
     bundle = Bundle()
     for name in (*CORE_FILES[:4], FACTS, *CORE_FILES[4:]):
@@ -93,7 +100,7 @@ def load(home: Home, *, tokens: int | None = None, agent: str = "may", without: 
     if procedures := sorted(home.brain.glob("sop/**/*.md")):
         names = "\n".join(f"- {texts.one_line(str(path.relative_to(home.brain)))}" for path in procedures)
         bundle.add("Procedures: read the one that fits before you start", home.brain / "sop", names)
-    decided = bundle.decided = decisions.load(home)
+    decided = bundle.decided = decided or decisions.load(home)
     bundle.add("state/session.md", home.state / "session.md", _session(home, decided))
     for name in ("projects.md", "pending-brief.md"):
         bundle.add(f"state/{name}", home.state / name, newest_last=name == "pending-brief.md")

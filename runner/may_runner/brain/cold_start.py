@@ -2,8 +2,9 @@
 
 from may_runner.base import texts
 from may_runner.base.errors import MayError
-from may_runner.brain import boot, git_health, health, missions, sync
+from may_runner.brain import boot, decisions, git_health, health, missions, sync
 from may_runner.brain.boot import Bundle
+from may_runner.brain.decisions import Decisions
 from may_runner.home import templates
 from may_runner.home.folder import Home
 from may_runner.home.git import Git, git_remedy
@@ -11,6 +12,11 @@ from may_runner.home.git import Git, git_remedy
 
 def catch_up(home: Home, *, unless_within_seconds: float = 0, push: bool = False) -> list[str]:
     """Returns what the owner should be told. Nothing that goes wrong here stops a run."""
+    return _catch_up(home, unless_within_seconds, push=push)[0]
+
+
+def _catch_up(home: Home, unless_within_seconds: float, *, push: bool) -> tuple[list[str], Decisions | None]:
+    """Also returns the decisions, so that their files, which may be hundreds, are looked at only once."""
     remedy = git_remedy()
     no_git = remedy and templates.render("says/no_git.md", remedy=remedy)
     try:
@@ -18,10 +24,10 @@ def catch_up(home: Home, *, unless_within_seconds: float = 0, push: bool = False
         history = git_health.fault(home) if push else git_health.known_fault(home)
         conflict = sync.sync(home, unless_within_seconds=unless_within_seconds, push=push)
         missions.repair(home)
-        gone = health.losses(home)
+        gone = health.losses(home, decided := decisions.load(home))
     except (MayError, OSError) as error:
-        return [f"I couldn't bring my memory up to date. {error}"]
-    return list(dict.fromkeys(filter(None, [no_git, history, conflict, *gone])))
+        return [f"I couldn't bring my memory up to date. {error}"], None
+    return list(dict.fromkeys(filter(None, [no_git, history, conflict, *gone]))), decided
 
 
 def start(
@@ -32,8 +38,8 @@ def start(
     without: str = "",
     synced_within_seconds: float = 0,
 ) -> Bundle:
-    faults = catch_up(home, unless_within_seconds=synced_within_seconds)
-    bundle = boot.load(home, tokens=tokens, agent=agent, without=without)
+    faults, decided = _catch_up(home, synced_within_seconds, push=False)
+    bundle = boot.load(home, tokens=tokens, agent=agent, without=without, decided=decided)
     bundle.faults[:0] = faults
     return bundle
 

@@ -84,6 +84,8 @@ class Decision:
 class Decisions:
     every: list[Decision] = field(default_factory=list)
     unreadable: list[texts.Unreadable] = field(default_factory=list)
+    version: object = None
+    """It differs once any of their files has changed."""
 
     @functools.cached_property
     def doubts(self) -> list[str]:
@@ -117,7 +119,7 @@ def load(home: Home) -> Decisions:
 
 @functools.lru_cache(maxsize=1)
 def _load(brain: Path, versions: tuple[tuple[str, int, int], ...], _commit_time: int) -> Decisions:
-    found, read = Decisions(), []
+    found, read = Decisions(version=versions), []
     for name, *version in versions:
         path = Path(name)
         if _NO_DECISION.match(path.name):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from may_runner.base import texts
 from may_runner.base.listing import files_under
-from may_runner.brain import git_health, store
+from may_runner.brain import decisions, git_health, store
 from may_runner.brain.baseline import Baseline, last_commit_time, locked
 from may_runner.brain.customers import books, business
 from may_runner.brain.customers.markup import Faulty
@@ -71,13 +71,14 @@ def lost(home: Home) -> list[Path]:
     return [path for name in CORE_FILES if not (path := home.brain / name).exists() and baseline.text(path)]
 
 
-def losses(home: Home) -> list[str]:
+def losses(home: Home, decided: decisions.Decisions) -> list[str]:
     """For the owner: the files that were emptied, cut off or deleted. git is asked only after a change."""
-    files = files_under([home.brain / name for name in ("memory", "decisions", "sop")], (".md",))
+    files = files_under([home.brain / name for name in ("memory", "sop")], (".md",))
     named = (*(home.brain / name for name in CORE_FILES), home.state / "projects.md")
     kept = home.last_good / "state/projects.md"
     version = (
         last_commit_time(home),
+        decided.version,
         *((name, stat.st_ctime_ns, stat.st_size) for name, stat in files),
         *(path.exists() and (path.stat().st_ctime_ns, path.stat().st_size) for path in (*named, kept)),
     )

@@ -9,6 +9,7 @@ import logging
 import secrets
 import uuid
 from collections.abc import AsyncIterator, Callable
+from dataclasses import replace
 from typing import Any
 
 from may_runner.base import late_models, processes
@@ -85,7 +86,9 @@ class Claude:
         if likely and self._account and self._account.kind != "none" and is_bundled():
             environment, budget_usd = _environment(self._account, likely), likely.profile.max_usd
             fixed = fixed_at_start(likely, environment, budget_usd), self.accounts.fingerprint
-            self._waiting_cli.keep(fixed, lambda: self._start(likely, environment, budget_usd))
+            self._waiting_cli.keep(
+                fixed, lambda text: self._start(replace(likely, system_prompt=text), environment, budget_usd)
+            )
         else:
             self._waiting_cli.dismiss()
 

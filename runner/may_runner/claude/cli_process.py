@@ -36,7 +36,9 @@ class CliProcess:
     async def take_on(self, run: Run) -> None:
         """In place of the run that it was started for, with this one's memory, tools and guard."""
         await self.started
-        self._run = run
+        started_for, self._run = self._run, run
+        if run.system_prompt == started_for.system_prompt:
+            return
         # The CLI has this request and the pinned SDK no method for it. As part of the first message,
         # the memory would miss the prompt cache.
         request = {"subtype": "set_model", "model": run.profile.model, "system_prompt": run.system_prompt}

@@ -1,5 +1,6 @@
 """A run, as options for the SDK."""
 
+import json
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,6 +15,8 @@ from may_runner.claude.account import cli_path
 from may_runner.claude.run import Run
 from may_runner.claude.tool_calls import ToolCall
 
+# This built-in plugin looks for AGENTS.md files before every prompt, and May's runs take none.
+_SETTINGS = json.dumps({"enabledPlugins": {"cc-plugin-agents-md@builtin": False}})
 _log = logging.getLogger(__name__)
 
 
@@ -39,6 +42,7 @@ def sdk_options(current: Callable[[], Run], launch: Launch) -> sdk.ClaudeAgentOp
     # With this the CLI still asks for "updates", but if the API refuses those, it gets no thinking at all.
     # Without it, an older model's reasoning would arrive in their place, and look the same.
     flags: dict[str, str | None] = {"thinking-display": "omitted"}
+    flags["disable-slash-commands"] = None
     flags |= {"system-prompt-snapshot": "off"} if launch.session else {"no-session-persistence": None}
     return sdk.ClaudeAgentOptions(
         cli_path=processes.WARDEN,
@@ -61,6 +65,7 @@ def sdk_options(current: Callable[[], Run], launch: Launch) -> sdk.ClaudeAgentOp
         else None,
         # Otherwise the folder's hooks and MCP servers would run, and "@path" or "/clear" would be obeyed.
         setting_sources=[],
+        settings=_SETTINGS,
         strict_mcp_config=True,
         verbatim_prompts=True,
         include_partial_messages=True,

@@ -18,11 +18,13 @@ class WaitingCli:
         self._close = close
         self._waiting: CliProcess | None = None
         self._fixed: object = None
+        self._system_prompt = ""
 
-    def keep(self, fixed: object, start: Callable[[], CliProcess]) -> None:
+    def keep(self, fixed: object, start: Callable[[str], CliProcess]) -> None:
+        """`start` gets the latest system prompt. The next is usually the same, and then need not be sent."""
         if not self._waiting or fixed != self._fixed:
             self.dismiss()
-            self._waiting, self._fixed = start(), fixed
+            self._waiting, self._fixed = start(self._system_prompt), fixed
 
     def dismiss(self) -> None:
         if self._waiting:
@@ -32,7 +34,7 @@ class WaitingCli:
     async def take(self, fixed: object, run: Run) -> CliProcess | None:
         if not self._waiting or fixed != self._fixed:
             return None
-        cli, self._waiting = self._waiting, None
+        cli, self._waiting, self._system_prompt = self._waiting, None, run.system_prompt
         try:
             async with asyncio.timeout(_PATIENCE_SECONDS):
                 await cli.take_on(run)

@@ -2,6 +2,7 @@
 
 import contextlib
 import difflib
+import functools
 import re
 import tomllib
 from collections.abc import Mapping
@@ -31,6 +32,7 @@ def read_settings(path: Path) -> Settings:
         raise MayError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
 
 
+@functools.lru_cache(maxsize=1)  # The file is read again before every job, and seldom differs.
 def parse_settings(text: str, source: str) -> Settings:
     try:
         return Settings.model_validate(tomllib.loads(text))

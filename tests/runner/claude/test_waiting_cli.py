@@ -54,6 +54,18 @@ def test_it_gets_the_memory_of_the_moment_and_serves_one_run(may, model, owner):
     assert (waited["system"][1:], waited["tools"]) == (cold["system"][1:], cold["tools"])
 
 
+def test_memory_that_changed_while_it_waited_replaces_what_it_was_started_with(may, model, owner):
+    cli = None
+    model.triage = lambda call: name_the_cli(may)
+    for rate in ("$180", "$180", "$195"):
+        cli = waiting(may, after=cli)
+        (may.brain / "USER.md").write_text(f"The rate is now {rate}.")
+        assert owner.ask("Hello")["content"] == f"By {[cli.pid]}"
+    told, started_with, changed = (call.system for call in model.calls)
+    assert started_with == told
+    assert "$180" in told and changed == told.replace("$180", "$195")
+
+
 def test_its_tools_and_guard_are_those_of_the_run_that_takes_it(may, model, owner):
     (note := may.home / "system/untrusted-notes/gravel.md").parent.mkdir()
     note.write_text("Outside words")

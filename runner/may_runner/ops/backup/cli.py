@@ -11,7 +11,7 @@ import typer
 
 from may_runner.base.errors import MayError
 from may_runner.base.logs import printable
-from may_runner.brain import git_health, health
+from may_runner.brain import decisions, git_health, health
 from may_runner.features.backup import rotation
 from may_runner.home.folder import Home, command, home_root
 from may_runner.ops.backup import create, edge_copy, retention
@@ -41,7 +41,10 @@ def backup(
     if replace_edge_copy:
         _require_hosted_edge(home)
     path = _destination(home, file)
-    faults = [*filter(None, [git_health.fault(home, thorough=True)]), *health.losses(home)]
+    faults = [
+        *filter(None, [git_health.fault(home, thorough=True)]),
+        *health.losses(home, decisions.load(home)),
+    ]
     # The copy goes first, so that the backup records which copy it is as new as.
     is_copy_due = home.settings.edge.url and ((file is None and not faults) or replace_edge_copy)
     copy_failure = _send_copy(home, replace=replace_edge_copy) if is_copy_due else None
