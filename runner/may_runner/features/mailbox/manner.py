@@ -3,6 +3,7 @@
 import logging
 import re
 
+from may_runner.base.disk import write_atomically
 from may_runner.base.errors import MayError
 from may_runner.claude.run import RunFailed, Unavailable
 from may_runner.core.feature import Claim
@@ -23,6 +24,9 @@ async def offer(claim: Claim) -> Keep | None:
     account = imap.connected(home)
     if not (job.wants_manner and account and account.is_watched) or notes.read(home, notes.MANNER):
         return None
+    gave_nothing = home.runner_state / "manner-gave-nothing"
+    if gave_nothing.exists():
+        return None
     try:
         raws = await imap.recent_sent(home, _MOST_MAILS)
         if len(raws) < _FEWEST_MAILS:
@@ -38,5 +42,8 @@ async def offer(claim: Claim) -> Keep | None:
         return None
     lines = visible(str(answer.get("note") or ""))[:1000].splitlines()
     text = "\n".join(each for each in lines if not _PARTICULAR.search(each)).strip()
+    if not text:  # Asking again would double the cost of every draft.
+        write_atomically(gave_nothing, "")
+        return None
     source = "your Sent mail. If you keep it, I draft your replies in this manner"
-    return Keep(what="edit", target=notes.MANNER, text=text, source=source) if text else None
+    return Keep(what="edit", target=notes.MANNER, text=text, source=source)

@@ -157,6 +157,19 @@ def test_the_owners_manner_is_offered_once_and_used_only_after_a_tap(office, des
     assert "Signs off with Cheers" in run.prompt and "$900" not in run.prompt
 
 
+def test_sent_mail_that_shows_no_manner_is_not_paid_for_with_every_draft(office, desk, host):
+    for _ in range(3):
+        office.mailbox.send(write("Ok", to=STRANGER))
+    calls = []
+    for sender in (ANN, EVE):
+        office.arrive("Can you come?", sender)
+        office.work("sort", {"1": {"kind": "reply"}})
+        calls.append(len(office.work("draft", {"reply": "Yes.", "note": ""})))
+        host.advance(1801)
+    assert calls == [2, 1]
+    assert "keep" not in [each["kind"] for each in desk.owner.asks()]
+
+
 def test_the_chat_finds_and_answers_a_mail_on_today(office, desk, smtp):
     theirs = office.arrive("Can you come on Monday?")
     office.work("sort", {"1": {"kind": "reply"}})
