@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from may_runner.base import confinement
 from may_runner.base.disk import write_atomically
 from may_runner.base.environment import LOG_VARIABLE
 from may_runner.base.errors import MayError
@@ -33,6 +34,8 @@ class Seen(BaseModel):
     account_kind: str
     account_source: str
     sandbox_remedy: str | None
+    confines_parsers: bool = True
+    """A runner that has not been restarted since an upgrade does not say."""
     unreadable: dict[str, str]
     """The reason, by folder."""
 
@@ -50,6 +53,7 @@ async def look(home: Home, accounts: Accounts) -> Seen:
         account_kind=account.kind,
         account_source=account.source,
         sandbox_remedy=await asyncio.to_thread(sandbox_remedy),
+        confines_parsers=await asyncio.to_thread(confinement.is_available),
         unreadable=await asyncio.to_thread(_unreadable, home),
     )
 

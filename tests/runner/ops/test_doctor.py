@@ -1,10 +1,12 @@
 import json
+import sys
 
 import pytest
 
 from rig import mail
 from rig.callers import ok
 from rig.internet import Phone
+from rig.stand_ins import put_on_path
 
 pytestmark = pytest.mark.slow
 
@@ -56,6 +58,12 @@ def test_fix_makes_the_safe_repairs_and_leaves_the_rest(may):
     assert with_status(examined(may), "problem") == {"File modes", "Runner", "Backup"}
     assert with_status(examined(may, "--fix"), "problem") == {"Runner"}
     assert (may.home / "secrets").stat().st_mode & 0o777 == 0o700
+
+
+def test_it_says_when_attachments_are_opened_with_no_sandbox(may):
+    put_on_path(may, "bwrap", "exit 1")
+    is_said = "opens other people's files without its protection" in examined(may)["Sandbox"]
+    assert is_said == (sys.platform != "darwin"), "a Mac has a sandbox of its own"
 
 
 def test_it_reports_even_without_a_home_settings_or_an_edge(newcomer):

@@ -122,9 +122,14 @@ def _claude(seen: Seen, here: Seen, viewer: str) -> Finding:
 
 
 def _sandbox(seen: Seen, viewer: str) -> Finding:
+    unconfined = "opens other people's files without its protection"
     if seen.sandbox_remedy:
         read = f"missing for {viewer}, so May can't make PDF, Word or Excel files"
+        read += "" if seen.confines_parsers else f", and {unconfined}"
         return Finding("Sandbox", "warning", read, seen.sandbox_remedy)
+    if not seen.confines_parsers:
+        remedy = f"Restart May. If that does not help, `{command('logs')}` says why it does not start."
+        return Finding("Sandbox", "warning", f"there for {viewer}, but May {unconfined}", remedy)
     return Finding("Sandbox", "ok", f"there for {viewer}")
 
 
