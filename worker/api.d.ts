@@ -930,10 +930,10 @@ declare namespace Api {
     until: string;
   };
   type Reads = {
-    "devices": Devices;
     "messages": Page;
     "messages/{message_id}": Message;
     "threads": Threads;
+    "devices": Devices;
     "files/{file_id}": unknown;
     "files": ListedFiles;
     "events": Events;

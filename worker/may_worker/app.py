@@ -27,9 +27,10 @@ from may_worker.team import broadcasts, github, roster, webhooks
 from may_worker.transfer import brain_copy, exporting, importing, trimming
 
 _FEATURES = (
-    *(devices, inbox, messages, files, events, status, sockets),
+    *(claims, messages, inbox, results),  # Routes are tried in order, and these are the busiest.
+    *(devices, files, events, status, sockets),
     *(search, speech, stop_retry, recovery, snapshots, today, records, money, quotes),
-    *(claims, results, changes, morning, probe),
+    *(changes, morning, probe),
     *(asks, answering, preferences, schedules, checks, report, subscriptions),
     *(board, consent, attempts, reminders, showing, arrivals, mail_today),
     *(roster, broadcasts, slack, github, webhooks),  # The last takes any other hook.
