@@ -25,6 +25,20 @@ def files_under(folders: Iterable[Path], suffixes: tuple[str, ...]) -> Iterator[
                         yield entry.path, entry.stat()
 
 
+def settled_version(*paths: str) -> tuple[int, ...] | None:
+    """Their change times, with 0 for one that is missing.
+
+    None if a change is so new that the next one could be given the same time.
+    """
+    times = []
+    for path in paths:
+        try:
+            times.append(os.stat(path).st_ctime_ns)  # noqa: PTH116 - making a Path takes longer than this
+        except OSError:
+            times.append(0)
+    return tuple(times) if max(times) / 10**9 < time.time() - _COARSEST_CLOCK_SECONDS else None
+
+
 class Watch:
     """From its making on. It goes by change times, since a copy can keep a file's modification time."""
 

@@ -45,6 +45,10 @@ class Baseline:
             return self.git.text_at("HEAD", path)
         return copy.read_text("utf-8-sig", errors="replace") if copy.exists() else ""
 
+    def texts_of(self, paths: Sequence[Path]) -> dict[Path, str]:
+        in_brain = self.git.texts_at("HEAD", [path for path in paths if not self.copy_of(path)])
+        return {path: in_brain[path] if path in in_brain else self.text(path) for path in paths}
+
     def changed(self, among: Sequence[Path] | None = None) -> list[Path]:
         home = self._home
         if among is None:
@@ -112,8 +116,8 @@ class Baseline:
         changed, checked = self.changed(among), set(meant)
         unsound = [
             path
-            for path in changed
-            if path not in checked and any(each.rule not in _HARMLESS for each in self.problems(path))
+            for path, before in self.texts_of([path for path in changed if path not in checked]).items()
+            if any(each.rule not in _HARMLESS for each in self.problems(path, before))
         ]
         self.accept([path for path in changed if path not in unsound], message)
         return unsound

@@ -57,13 +57,13 @@ def _decisions(home: Home) -> Iterator[Remembered]:
             yield Remembered(id=each.label, kind="decision", text=each.text, source=each.label, state=state)
 
 
-def _note_files(home: Home) -> list[Path]:
+def _note_files(home: Home) -> list[str]:
     found = sorted(files_under([home.brain / "notes"], (".md",)), key=lambda each: -each[1].st_mtime)
-    return [Path(name) for name, _ in found]
+    return [name for name, _ in found]
 
 
-def _notes(paths: list[Path]) -> Iterator[Remembered]:
-    for path in paths:
+def _notes(names: list[str]) -> Iterator[Remembered]:
+    for path in map(Path, names):
         text = _read(path)
         title, _, body = text.partition("\n") if text.startswith("# ") else (path.stem, "", text)
         yield Remembered(id=texts.slug(path.stem), kind="note", text=body.strip(), source=title.lstrip("# "))

@@ -34,8 +34,8 @@ def problems(home: Home) -> list[Problem]:
         baseline.keep_sound_changes("", [path for path in changed if baseline.copy_of(path)])
         found = [
             each
-            for path in changed
-            for each in baseline.problems(path)
+            for path, before in baseline.texts_of(changed).items()
+            for each in baseline.problems(path, before)
             if each.rule in ("append_only", "wrecked")
         ]
         if fault:
@@ -90,9 +90,11 @@ def _losses(home: Home, _version: object) -> list[str]:
     baseline, said = Baseline(home), []
     with locked(home):
         changed = [*baseline.git.changed(), *baseline.changed([home.state / "projects.md"])]
-        for path in filter(baseline.rules.covers, changed):
+        for path, before in baseline.texts_of(list(filter(baseline.rules.covers, changed))).items():
+            if not before and path.exists():  # A new file can have lost nothing.
+                continue
             is_decision = path.parent == home.brain / "decisions"
-            for problem in baseline.problems(path):
+            for problem in baseline.problems(path, before):
                 is_gone = problem.rule == "missing" or (is_decision and not path.exists())
                 if is_gone or problem.rule == "wrecked":
                     what = problem.subject or "is missing"
@@ -107,9 +109,9 @@ def restore(home: Home) -> list[Path]:
     with locked(home):
         if paused := git_health.paused(home):
             raise store.Refused(paused)
-        for path in baseline.changed():
-            rules = {each.rule for each in baseline.problems(path)}
-            if ("wrecked" in rules or (rules and not path.exists())) and baseline.text(path):
+        for path, before in baseline.texts_of(baseline.changed()).items():
+            rules = {each.rule for each in baseline.problems(path, before)}
+            if ("wrecked" in rules or (rules and not path.exists())) and before:
                 baseline.put_back(path)
                 restored.append(path)
         baseline.keep_sound_changes(_PUT_BACK, restored)
@@ -158,7 +160,9 @@ def accept_edits(home: Home) -> list[str]:
     baseline = Baseline(home)
     with locked(home):
         meant = [
-            path for path in baseline.changed() if all(p.rule in _LOSSES for p in baseline.problems(path))
+            path
+            for path, before in baseline.texts_of(baseline.changed()).items()
+            if all(each.rule in _LOSSES for each in baseline.problems(path, before))
         ]
         baseline.accept(meant, store.HAND_EDIT)
     return [f"{path} stays as you left it." for path in meant]

@@ -1,12 +1,15 @@
 """What the mission folders in the brain say."""
 
 import contextlib
+import functools
+import glob
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from may_runner.base import texts
 from may_runner.base.errors import MayError
+from may_runner.base.listing import settled_version
 from may_runner.brain import spec_file, store
 from may_runner.brain.baseline import locked
 from may_runner.brain.store import Draft, Origin
@@ -30,12 +33,24 @@ class Mission:
 
 def load(home: Home, faults: list[str]) -> list[Mission]:
     missions = []
-    for spec in sorted(home.brain.glob("missions/*/mission.json")):
+    pattern = f"{glob.escape(str(home.brain))}/missions/*/"
+    for folder in sorted(glob.glob(pattern, include_hidden=True)):  # noqa: PTH207 - Paths are slow to make
+        spec = f"{folder}mission.json"
+        version = settled_version(spec, f"{folder}result.md", folder)
         try:
-            missions.append(_read(spec))
+            if version and version[0]:
+                missions.append(_read_once(spec, version))
+            elif Path(spec).exists():
+                missions.append(_read(Path(spec)))
         except MayError:
             faults.append(f"I can't read `{spec}`. Check that it is JSON, saved as UTF-8.")
     return missions
+
+
+@functools.lru_cache(maxsize=10_000)
+def _read_once(spec: str, _version: object) -> Mission:
+    """Every reply looks at every mission, and closed ones pile up for years."""
+    return _read(Path(spec))
 
 
 def _read(spec: Path) -> Mission:

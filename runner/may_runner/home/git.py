@@ -110,17 +110,32 @@ class Git:
     def text_at(self, commit: str, path: Path) -> str:
         return self.maybe("cat-file", "blob", f"{commit}:{path.relative_to(self.folder).as_posix()}")
 
+    def texts_at(self, commit: str, paths: Sequence[Path]) -> dict[Path, str]:
+        """Two calls read them all, since the owner may copy in or change thousands of files at once."""
+        if len(paths) > 2:
+            with contextlib.suppress(GitFailed):  # A damaged history may still hold some of them.
+                entries = (each.partition("\t") for each in self("ls-tree", "-rz", commit).split("\0"))
+                tree = {name: entry.split()[2] for entry, _, name in entries if " blob " in entry}
+                blobs = {path: tree.get(path.relative_to(self.folder).as_posix(), "") for path in paths}
+                text = self._texts_of(list(filter(None, blobs.values())))
+                return {path: text.get(blob, "") for path, blob in blobs.items()}
+        return {path: self.text_at(commit, path) for path in paths}
+
     def texts_changed_by(self, commit: str) -> dict[Path, tuple[str, str]]:
         """Each file's text before and after it. Two calls read them all, since an import has thousands."""
         listed = self("show", "--raw", "--no-abbrev", "--no-renames", "-z", "--format=", commit).split("\0")
         blobs = {name: entry.split()[2:4] for entry, name in zip(listed[::2], listed[1::2], strict=False)}
-        wanted = [blob for pair in blobs.values() for blob in pair if blob.strip("0")]
-        mark = secrets.token_hex(16)
-        found = self("cat-file", f"--batch={mark}", stdin="\n".join([*wanted, ""])).split(f"{mark}\n")[1:]
-        text = {blob: each[:-1].removeprefix("\ufeff") for blob, each in zip(wanted, found, strict=True)}
+        text = self._texts_of([blob for pair in blobs.values() for blob in pair if blob.strip("0")])
         return {
             self.folder / name: (text.get(old, ""), text.get(new, "")) for name, (old, new) in blobs.items()
         }
+
+    def _texts_of(self, blobs: list[str]) -> dict[str, str]:
+        mark = secrets.token_hex(16)
+        found = self("cat-file", f"--batch={mark}", stdin="".join(f"{each}\n" for each in blobs))
+        if len(texts := found.split(f"{mark}\n")[1:]) != len(blobs):
+            raise GitFailed("a file's earlier text is missing from the history")
+        return {blob: each[:-1].removeprefix("\ufeff") for blob, each in zip(blobs, texts, strict=True)}
 
     def changed(self, paths: Sequence[Path] = ()) -> list[Path]:
         """Since the last commit. Of all files, if none are named."""

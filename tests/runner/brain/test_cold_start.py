@@ -1,14 +1,17 @@
 import json
 import os
 import shutil
+import time
 from types import SimpleNamespace
 
 import pytest
 
-from may_runner.base import texts
-from may_runner.brain import boot, cold_start, notes, store, sync
+from may_runner.base import listing, texts
+from may_runner.brain import boot, cold_start, health, notes, store, sync
+from may_runner.brain.baseline import Baseline
 from may_runner.brain.scribe import Scribe
 from may_runner.home.folder import Home
+from may_runner.home.git import Git
 from may_runner.ops.setup.interview import interview
 
 
@@ -87,6 +90,63 @@ def test_a_mission_that_lags_its_result_is_mended_but_never_to_complete(brain, c
         f"- M-1 ({status}): A tool See result.md, needs"
     )
     assert brain.read("missions/M-1/mission.json") == spec.replace('"pending", //', f'"{status}", //')
+
+
+def test_a_mission_that_was_read_long_ago_shows_each_kind_of_change(brain, monkeypatch):
+    monkeypatch.setattr(listing, "_COARSEST_CLOCK_SECONDS", 0.05)
+
+    def listed_after(name, text):
+        brain.by_hand(f"missions/M-1/{name}", text)
+        time.sleep(0.1)
+        return parts(brain).get("Missions: open, or lately finished")
+
+    assert listed_after("notes.md", "No mission yet") is None
+    assert listed_after("mission.json", '{status: "blocked", objective: "A"}') == "- M-1 (blocked): A"
+    assert listed_after("mission.json", '{status: "blocked", objective: "B"}') == "- M-1 (blocked): B"
+    assert "See needs-sam.md" in listed_after("needs-sam.md", "A key")
+    assert "See result.md, needs-sam.md" in listed_after("result.md", "Stuck")
+
+
+@pytest.mark.parametrize(
+    "look",
+    [
+        cold_start.start,
+        health.problems,
+        health.accept_edits,
+        lambda home: Baseline(home).keep_sound_changes("Keep"),
+    ],
+)
+def test_many_files_changed_by_hand_do_not_each_start_git(brain, monkeypatch, look):
+    names = [f"notes/café {number}.md" for number in range(60)]
+    for name in names[:30]:
+        brain.by_hand(name, "# Idea\n\nAs it was.\n")
+    Baseline(brain.home).keep_sound_changes("Add notes")
+    for name in names:
+        brain.by_hand(name, "# Idea\n\nAs it is.\n")
+    started, start = [], Git.__call__
+    monkeypatch.setattr(
+        Git, "__call__", lambda *given, **more: started.append(given) or start(*given, **more)
+    )
+    look(brain.home)
+    assert 0 < len(started) < 15
+
+
+@pytest.mark.parametrize("is_damaged", [False, True])
+def test_earlier_texts_are_the_same_whether_read_together_or_alone(brain, is_damaged):
+    written = {
+        "a b.md": "One\n",
+        "é.md": "\ufeffTwo",
+        "empty.md": "",
+        "same.md": "One\n",
+        "lost.md": "Three\n",
+    }
+    paths = [brain.by_hand(f"notes/{name}", text) for name, text in written.items()]
+    Git(brain.path).commit(paths, "Add notes")
+    if is_damaged:
+        sha = brain.git("rev-parse", "HEAD:notes/lost.md").strip()
+        (brain.path / ".git/objects" / sha[:2] / sha[2:]).unlink()
+    found = Git(brain.path).texts_at("HEAD", [*paths, brain.by_hand("notes/new.md", "Four")])
+    assert list(found.values()) == ["One\n", "Two", "", "One\n", "" if is_damaged else "Three\n", ""]
 
 
 def test_the_bundle_has_pending_items_health_and_procedures_but_no_commit_message(brain):
