@@ -30,7 +30,7 @@ PARTS = {
     "size": size.measure,
 }
 # These measure sizes, counts or CPU time, so other work does them no harm. The longest come first.
-SIDE_BY_SIDE = ("endurance", "quiet", "idle", "heap", "wakes", "rows", "reading")
+SIDE_BY_SIDE = ("idle", "endurance", "quiet", "heap", "wakes", "rows", "reading")
 AT_ONCE = 4  # Two of them mostly wait.
 
 

@@ -35,7 +35,7 @@ LEAST_SECONDS_A_JOB = 0.21  # The edge takes more than 600 messages and replies 
 REST_SECONDS = 1  # Neither side is timed while the other starts or clears up.
 IDLE_SECONDS = 65  # Two polls.
 SETTLING_SECONDS = 6  # The runner looks for memory to give back every three seconds.
-CPU_SECONDS = 240
+CPU_SECONDS = 900  # Some upkeep is done each quarter of an hour, so a shorter look could miss it.
 CLOSED_MISSIONS = 300
 
 
