@@ -300,7 +300,7 @@ class Runner:
             self._owner_seen_at = None
             await self._keep_a_cli_waiting()
         heavy_work.end_unused_helpers()
-        if time.monotonic() >= self._give_back_at and self._is_quiet:  # It would hold up a reply.
+        if time.monotonic() >= self._give_back_at:
             self._give_back_at = time.monotonic() + _GIVE_BACK_EVERY_SECONDS
             footprint.give_back()
 
