@@ -14,7 +14,7 @@ from websockets.sync.client import connect
 from bench import reading
 from bench.memory import DECISIONS, FACTS, NOTES, OLDEST, add_facts_and_decisions, add_notes
 from may_runner.claude.account import cli_path
-from may_runner.daemon.loop import OWNER_IS_ABOUT_SECONDS
+from may_runner.daemon.loop import GIVE_BACK_EVERY_SECONDS, OWNER_IS_ABOUT_SECONDS
 from may_runner.features.missions import results, state
 from may_runner.features.missions.mission import Mission
 from may_runner.home.folder import Home
@@ -182,6 +182,15 @@ def measure_customers(folder):
         yield "Ratio of the two", all_of_them / some, 1.2
 
 
+def settled_megabytes(process):
+    """Upkeep follows the jobs, and what it borrows is given back within two minutes. A leak is not."""
+    sizes = []
+    for _ in range(GIVE_BACK_EVERY_SECONDS + 2 * SETTLING_SECONDS):
+        time.sleep(1)
+        sizes.append(megabytes(process))
+    return min(sizes)
+
+
 def measure_endurance(folder):
     with running(folder) as (may, model, owner, socket):
         may.configure(budget={"daily_usd": 1000, "monthly_usd": 1000})
@@ -191,8 +200,7 @@ def measure_endurance(folder):
             time.sleep(max(0, LEAST_SECONDS_A_JOB - took))
             model.calls.clear()
             if job in (JOBS // 10, JOBS):
-                time.sleep(SETTLING_SECONDS)
-                sizes[job] = megabytes(process)
+                sizes[job] = settled_megabytes(process)
         yield f"Runner's memory after {JOBS // 10} jobs, MB", sizes[JOBS // 10], None
         yield f"After {JOBS:,}, against that", sizes[JOBS] / sizes[JOBS // 10], 1.02
 
@@ -271,11 +279,16 @@ def cpu_seconds(process):
 
 def measure_idle(folder):
     """Two runners side by side, so that both meet the same machine."""
-    with running(folder / "fresh") as (fresh, *_), running(folder / "old") as (old, _, owner, _):
+    with (
+        running(folder / "fresh") as (fresh, _, *newcomer),
+        running(folder / "old") as (old, _, owner, socket),
+    ):
         for each in (fresh, old):  # As after some minutes of quiet. Its ending would count as idle work.
             each.configure(triage={"keep_ready": False})
         add_history(Home(old.home))
         wait_for(lambda: len(owner.get("missions")["missions"]) > 0, 120)
+        for side in (newcomer, (owner, socket)):  # The first reply looks over the files that are new.
+            send_and_await_reply(*side)
         time.sleep(IDLE_SECONDS)  # The notes are indexed and the cards posted, once.
         processes = [psutil.Process(each.process.pid) for each in (fresh, old)]
         before = list(map(cpu_seconds, processes))

@@ -1,6 +1,7 @@
 """The text files under some folders, and a quick way to tell that none has changed."""
 
 import contextlib
+import glob
 import os
 import subprocess
 import tempfile
@@ -21,8 +22,15 @@ def files_under(folders: Iterable[Path], suffixes: tuple[str, ...]) -> Iterator[
                 if entry.is_dir(follow_symlinks=False):
                     yield from files_under([Path(entry.path)], suffixes)
                 elif entry.name.lower().endswith(suffixes) and entry.is_file(follow_symlinks=False):
-                    with contextlib.suppress(FileNotFoundError):
+                    try:  # `suppress` would take nearly as long as the call.
                         yield entry.path, entry.stat()
+                    except FileNotFoundError:
+                        continue
+
+
+def matching(folder: Path, pattern: str) -> list[str]:
+    """Like `Path.glob`, which spends most of its time on making Paths."""
+    return glob.glob(f"{glob.escape(str(folder))}/{pattern}", include_hidden=True)  # noqa: PTH207
 
 
 def settled_version(*paths: str) -> tuple[int, ...] | None:

@@ -2,14 +2,13 @@
 
 import contextlib
 import functools
-import glob
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from may_runner.base import texts
 from may_runner.base.errors import MayError
-from may_runner.base.listing import settled_version
+from may_runner.base.listing import matching, settled_version
 from may_runner.brain import spec_file, store
 from may_runner.brain.baseline import locked
 from may_runner.brain.store import Draft, Origin
@@ -33,8 +32,7 @@ class Mission:
 
 def load(home: Home, faults: list[str]) -> list[Mission]:
     missions = []
-    pattern = f"{glob.escape(str(home.brain))}/missions/*/"
-    for folder in sorted(glob.glob(pattern, include_hidden=True)):  # noqa: PTH207 - Paths are slow to make
+    for folder in sorted(matching(home.brain, "missions/*/")):
         spec = f"{folder}mission.json"
         version = settled_version(spec, f"{folder}result.md", folder)
         try:

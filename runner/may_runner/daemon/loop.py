@@ -34,7 +34,7 @@ from may_schema.jobs import Hello, Job, JobKind, Outcome, Poll, PollAnswer, Rele
 OWNER_IS_ABOUT_SECONDS = 300
 """How long a CLI waits after the owner's last message, or their last touch of the app."""
 _WATCH_SECONDS = 3
-_GIVE_BACK_EVERY_SECONDS = 120  # Upkeep uses memory too.
+GIVE_BACK_EVERY_SECONDS = 120  # Upkeep uses memory too.
 _ANSWER_GOES_FIRST_SECONDS = 0.1
 _APP_READS_FIRST_SECONDS = 0.02
 _ACCOUNT_TROUBLE = {"sign_in", "billing"}
@@ -301,7 +301,7 @@ class Runner:
             await self._keep_a_cli_waiting()
         heavy_work.end_unused_helpers()
         if time.monotonic() >= self._give_back_at:
-            self._give_back_at = time.monotonic() + _GIVE_BACK_EVERY_SECONDS
+            self._give_back_at = time.monotonic() + GIVE_BACK_EVERY_SECONDS
             footprint.give_back()
 
     def _wake_up(self) -> None:

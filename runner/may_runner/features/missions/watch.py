@@ -2,9 +2,12 @@
 
 import contextlib
 import functools
+import os
 import time
+from collections.abc import Iterable
 from pathlib import Path
 
+from may_runner.base.listing import matching
 from may_runner.brain.baseline import last_commit_time
 from may_runner.features.missions import queue
 from may_runner.features.missions.mission import Mission
@@ -24,7 +27,7 @@ class Watch:
         self._home = home
         self._folders: object = None
         self._looked_at: object = None
-        self._times: dict[Path, int] = {}
+        self._times: dict[str, int] = {}
         self._changes = 0
         self._loaded_at = -1
         self._open: list[Entry] = []
@@ -38,7 +41,9 @@ class Watch:
             time.time() // (60 if any(each.is_queued for each in self._open) else _FULL_LOOK_SECONDS)
         )
         if (now := (folders, last_commit_time(home), period, home.settings)) != self._looked_at:
-            times = _times([*home.brain.glob("missions/*/*.json"), *home.mission_records.glob("[!.]*")])
+            times = _times(
+                [*matching(home.brain, "missions/*/*.json"), *matching(home.mission_records, "[!.]*")]
+            )
             self._changes += times != self._times or bool(self._watched) or folders != self._folders
             self._looked_at, self._folders, self._times = now, folders, times
         else:
@@ -68,9 +73,9 @@ def of(home: Home) -> Watch:
     return Watch(home)
 
 
-def _times(paths: list[Path]) -> dict[Path, int]:
+def _times(paths: Iterable[Path | str]) -> dict[str, int]:
     times = {}
-    for path in paths:
+    for path in map(str, paths):
         with contextlib.suppress(FileNotFoundError, NotADirectoryError):
-            times[path] = path.stat().st_mtime_ns
+            times[path] = os.stat(path).st_mtime_ns  # noqa: PTH116 - Paths are slow to make
     return times
