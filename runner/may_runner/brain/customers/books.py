@@ -43,6 +43,12 @@ def phone_key(phone: str) -> str:
     return digits[-_PHONE_DIGITS:] if len(digits) >= 7 else ""
 
 
+def _street(site: str) -> str:
+    """Such as "oak lane" for "12 Oak Lane, Springfield"."""
+    parts = ([word for word in name_words(part) if not word[0].isdecimal()] for part in site.split(","))
+    return next((" ".join(words) for words in parts if len(words) > 1), "")
+
+
 def keys_of(record: Record) -> set[str]:
     """Everything by which it can be looked up."""
     names = [name_words(name) for name in (record.name, *record.aliases)]
@@ -50,6 +56,7 @@ def keys_of(record: Record) -> set[str]:
     return {
         *(f"name:{' '.join(words)}" for words in names),
         *(f"word:{word}" for words in names for word in words),
+        *(f"street:{street}" for site in record.sites if (street := _street(site))),
         *(f"email:{email}" for email in record.emails),
         *(f"phone:{key}" for phone in record.phones if (key := phone_key(phone))),
         *(f"number:{each.number.casefold()}" for each in documents),

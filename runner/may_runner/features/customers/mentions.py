@@ -58,14 +58,18 @@ def _owed(books: Books, today: date, _period: int) -> str:
 
 
 def mentioned(books: Books, own: str, others: str = "", earlier: str = "") -> list[str]:
-    """Their files, the surest first. In the owner's own words, part of a name will do if few have it."""
+    """Their files, the surest first.
+
+    In the owner's own words, a site's street or part of a name will do if few have it.
+    """
     own, others = own[:_CHARACTERS_READ], others[:_CHARACTERS_READ]
     parts = (
         f"word:{form}" for word in name_words(own) if len(word) > 2 for form in (word, word.removesuffix("s"))
     )
     keys = [*_sure_keys(own), *_sure_keys(others)]
     if not any(map(books.count, keys)):
-        keys = [key for key in parts if books.count(key) <= _RECORDS]
+        streets = (f"street:{phrase}" for phrase in _phrases(own))
+        keys = [key for key in (*streets, *parts) if books.count(key) <= _RECORDS]
     if not any(map(books.count, keys)):
         keys = list(_sure_keys(earlier[:_CHARACTERS_READ]))  # "They said yes" is about whoever came last.
     return list(dict.fromkeys(record.file for key in keys for record in books.having(key)))[:_RECORDS]
@@ -75,6 +79,11 @@ def _sure_keys(text: str) -> Iterator[str]:
     yield from (f"email:{each.lower()}" for each in re.findall(r"[\w.+'-]{1,64}@[\w.-]{1,200}\w", text))
     yield from (f"number:{each.casefold()}" for each in re.findall(r"\b[A-Za-z]+[/-]?\d[\w/-]*", text))
     yield from (f"phone:{phone_key(each)}" for each in re.findall(r"\d[\d ().-]{5,18}\d", text))
+    yield from (f"name:{phrase}" for phrase in _phrases(text))
+
+
+def _phrases(text: str) -> Iterator[str]:
+    """The longest first."""
     words = name_words(text)
     for length in range(_LONGEST_NAME_IN_WORDS, 0, -1):
-        yield from (f"name:{' '.join(words[at : at + length])}" for at in range(len(words) - length + 1))
+        yield from (" ".join(words[at : at + length]) for at in range(len(words) - length + 1))

@@ -36,6 +36,16 @@ def test_a_message_brings_the_records_that_it_names_or_comes_from(home):
     assert mentions.mentioned(known, "What is the weather?") == []
 
 
+@pytest.mark.parametrize("site", ["12 Oak Lane", "12a OAK LANE, Springfield", "Unit 4, 12 Oak Lane"])
+def test_a_job_that_is_named_by_its_street_brings_its_record(home, site):
+    add(home, email=ANN)
+    edit(home, "- Kind: customer", f"- Kind: customer\n- Site: {site}")
+    known = books.load(home)
+    assert mentions.mentioned(known, "oak lane is done, bill the rest") == ["ann-lee.md"]
+    assert mentions.mentioned(known, "Elm Lane is done, so cut the oak") == []
+    assert mentions.mentioned(known, "Read this", "A stranger asks about Oak Lane") == []
+
+
 def test_what_the_owner_writes_by_hand_is_read_and_kept(home):
     issue(home)
     edit(home, "- Kind: customer", "* **E-mail:** ann@new.example\nHas a dog.\n\n## Notes\nGate: left | side")
